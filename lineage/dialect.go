@@ -1,0 +1,146 @@
+package lineage
+
+import "strings"
+
+// Dialect states how one engine's SQL differs from the shared grammar.
+type Dialect struct {
+	Name string
+
+	aliases  []string
+	nameCase nameCase
+	features feature
+}
+
+// nameCase is an engine's rule for telling two spellings of a name apart.
+type nameCase uint8
+
+const (
+	ignoresCase  nameCase = iota // Quoted or not.
+	foldsToLower                 // Quoted names keep their case.
+	foldsToUpper                 // Quoted names keep their case.
+	keepsTableCase
+)
+
+// feature is one way in which dialects differ.
+type feature uint64
+
+// Lexical features.
+const (
+	backtickNames       feature = 1 << iota // `name`, and then "text" is a string.
+	backslashEscapes                        // In every string that is not raw.
+	escapeStrings                           // E'it\'s'.
+	rawStrings                              // r'\d'.
+	tripleQuotes                            // '''text'''.
+	dollarQuotes                            // $$text$$.
+	taggedDollarQuotes                      // $tag$text$tag$.
+	hashComments                            // # comment.
+	slashComments                           // // comment.
+	nestedComments                          // /* /* */ */.
+	stages                                  // @stage/path and file:///path.
+	customOperators                         // Any run of operator characters is one.
+	digitsMayStartNames                     // 1st_place.
+	dashedNames                             // my-project.dataset.table.
+
+	// Grammar.
+	colonPaths     // payload:customer.id.
+	arrowLambdas   // x -> x + 1, where others have a JSON operator.
+	trailingCommas // SELECT a, FROM t.
+	pipes          // FROM t |> WHERE a.
+	fromFirst      // FROM t SELECT a.
+	prefixAliases  // SELECT total: a + b.
+	selectInto     // SELECT ... INTO names a new table, not variables.
+	nameFunctions  // IDENTIFIER('a.b').
+	scripting      // Blocks, loops and variables outside routine bodies.
+
+	// Meaning.
+	lateralAliases   // A select item may use an earlier one's alias.
+	bareDateParts    // DATEADD(day, ...) names a unit, not a column.
+	rowValues        // A table's alias stands for its whole row.
+	structFields     // column.field needs no parentheses.
+	arrayPathTables  // FROM t, t.items.
+	useNamesDatabase // USE x sets the database rather than the schema.
+)
+
+// The dialects.
+var (
+	BigQuery = &Dialect{
+		Name:     "bigquery",
+		aliases:  []string{"bq", "googlesql"},
+		nameCase: keepsTableCase,
+		features: backtickNames | backslashEscapes | rawStrings | tripleQuotes | hashComments | dashedNames |
+			trailingCommas | pipes | fromFirst | scripting |
+			bareDateParts | rowValues | structFields | arrayPathTables,
+	}
+	Snowflake = &Dialect{
+		Name:     "snowflake",
+		nameCase: foldsToUpper,
+		features: backslashEscapes | dollarQuotes | slashComments | stages |
+			colonPaths | arrowLambdas | trailingCommas | nameFunctions | scripting |
+			lateralAliases | bareDateParts | useNamesDatabase,
+	}
+	Databricks = &Dialect{
+		Name:    "databricks",
+		aliases: []string{"spark", "sparksql"},
+		features: backtickNames | backslashEscapes | rawStrings | dollarQuotes | nestedComments | digitsMayStartNames |
+			colonPaths | arrowLambdas | pipes | fromFirst | nameFunctions | scripting |
+			lateralAliases | bareDateParts | structFields,
+	}
+	Postgres = &Dialect{
+		Name:     "postgres",
+		aliases:  []string{"postgresql", "pg"},
+		nameCase: foldsToLower,
+		features: escapeStrings | dollarQuotes | taggedDollarQuotes | nestedComments | customOperators |
+			selectInto | rowValues,
+	}
+	Trino = &Dialect{
+		Name:     "trino",
+		aliases:  []string{"presto", "athena"},
+		features: arrowLambdas | structFields,
+	}
+	DuckDB = &Dialect{
+		Name: "duckdb",
+		features: escapeStrings | dollarQuotes | taggedDollarQuotes | nestedComments | customOperators |
+			arrowLambdas | trailingCommas | fromFirst | prefixAliases |
+			lateralAliases | rowValues | structFields,
+	}
+)
+
+// DialectNamed finds a dialect by its name or a usual alias, in any case.
+func DialectNamed(name string) (*Dialect, bool) {
+	for _, d := range []*Dialect{BigQuery, Snowflake, Databricks, Postgres, Trino, DuckDB} {
+		for _, known := range append([]string{d.Name}, d.aliases...) {
+			if strings.EqualFold(name, known) {
+				return d, true
+			}
+		}
+	}
+	return nil, false
+}
+
+func (d *Dialect) has(f feature) bool { return d.features&f != 0 }
+
+// Stored gives the canonical spelling of one part of a table name as the engine
+// stores and reports it, which is the same as if it were written in quotes.
+func (d *Dialect) Stored(part string) string {
+	switch d.nameCase {
+	case ignoresCase:
+		return strings.ToLower(part)
+	case foldsToUpper:
+		lower := strings.ToLower(part)
+		switch {
+		case part == strings.ToUpper(part):
+			return lower
+		case part == lower:
+			return `"` + part + `"`
+		}
+	}
+	return part
+}
+
+// StoredColumn is Stored for a column's name.
+func (d *Dialect) StoredColumn(name string) string {
+	if d.nameCase == foldsToLower || d.nameCase == foldsToUpper && name != strings.ToUpper(name) {
+		return name
+	}
+	return strings.ToLower(name)
+}
