@@ -1,0 +1,148 @@
+// Package duck is Tributary's use of embedded DuckDB: one in-memory database
+// that holds nothing which can't be rebuilt.
+package duck
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/duckdb/duckdb-go/v2"
+)
+
+// DB is one connection to a private database.
+type DB struct {
+	*sql.Conn
+	pool *sql.DB
+}
+
+// Column is a name and a DuckDB type.
+type Column struct {
+	Name string
+	Type string
+}
+
+// Open starts an empty database that works in UTC, fetches no extensions and,
+// until Limit says where, never spills to disk.
+func Open(ctx context.Context) (*DB, error) {
+	pool, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&autoload_known_extensions=false")
+	if err != nil {
+		return nil, fmt.Errorf("start DuckDB: %w", err)
+	}
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	db := &DB{Conn: conn, pool: pool}
+	if err := db.Exec(ctx, "set TimeZone = 'UTC'; set temp_directory = ''"); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// Limit bounds memory and names the folder that takes the overflow.
+func (db *DB) Limit(ctx context.Context, bytes int64, spillDir string) error {
+	return db.Exec(ctx, fmt.Sprintf("set memory_limit = '%d bytes'; set temp_directory = %s", bytes, Literal(spillDir)))
+}
+
+// Close frees the database.
+func (db *DB) Close() error {
+	return errors.Join(db.Conn.Close(), db.pool.Close())
+}
+
+// Exec runs statements that return nothing.
+func (db *DB) Exec(ctx context.Context, statements string) error {
+	_, err := db.ExecContext(ctx, statements)
+	return err
+}
+
+// Each scans every row of a query into the same variables and calls visit.
+func (db *DB) Each(ctx context.Context, query string, into []any, visit func() error) (err error) {
+	rows, err := db.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, rows.Close()) }()
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return err
+		}
+		if err := visit(); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Collect returns a query's rows. fields gives the variables to scan a row into.
+func Collect[T any](ctx context.Context, db *DB, query string, fields func(*T) []any) ([]T, error) {
+	var (
+		all []T
+		row T
+	)
+	err := db.Each(ctx, query, fields(&row), func() error {
+		all = append(all, row)
+		return nil
+	})
+	return all, err
+}
+
+// Describe returns a query's columns without running it.
+func (db *DB) Describe(ctx context.Context, query string) ([]Column, error) {
+	var ignored any
+	return Collect(ctx, db, "describe "+query, func(c *Column) []any {
+		return []any{&c.Name, &c.Type, &ignored, &ignored, &ignored, &ignored}
+	})
+}
+
+// AddRow appends one row, in the table's column order.
+type AddRow func(values ...driver.Value) error
+
+// Fill appends the rows that produce adds to a table named schema.table.
+func (db *DB) Fill(table string, produce func(add AddRow) error) error {
+	schema, name, _ := strings.Cut(table, ".")
+	return db.Raw(func(conn any) error {
+		appender, err := duckdb.NewAppenderFromConn(conn.(driver.Conn), schema, name)
+		if err != nil {
+			return fmt.Errorf("fill %s: %w", table, err)
+		}
+		if err := errors.Join(produce(appender.AppendRow), appender.Close()); err != nil {
+			return fmt.Errorf("fill %s: %w", table, err)
+		}
+		return nil
+	})
+}
+
+// FillFrom appends one row per item.
+func FillFrom[T any](db *DB, table string, items []T, row func(T) []driver.Value) error {
+	return db.Fill(table, func(add AddRow) error {
+		for _, item := range items {
+			if err := add(row(item)...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Literal quotes text as a SQL string.
+func Literal(text string) string {
+	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
+}
+
+// Identifier quotes text as a SQL name.
+func Identifier(text string) string {
+	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+}
+
+// List writes texts as a SQL list.
+func List(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = Literal(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
