@@ -6,9 +6,16 @@ import "strings"
 type Dialect struct {
 	Name string
 
-	aliases  []string
-	nameCase nameCase
-	features feature
+	aliases       []string
+	nameCase      nameCase
+	features      feature
+	valuesColumns numbering
+}
+
+// numbering is how an engine names the columns of VALUES.
+type numbering struct {
+	prefix string
+	first  int
 }
 
 // nameCase is an engine's rule for telling two spellings of a name apart.
@@ -27,9 +34,9 @@ type feature uint64
 // Lexical features.
 const (
 	backtickNames       feature = 1 << iota // `name`, and then "text" is a string.
-	backslashEscapes                        // In every string that is not raw.
+	backslashEscapes                        // 'it\'s'.
 	escapeStrings                           // E'it\'s'.
-	rawStrings                              // r'\d'.
+	rawEndsAtQuote                          // r'\' is a whole string.
 	tripleQuotes                            // '''text'''.
 	dollarQuotes                            // $$text$$.
 	taggedDollarQuotes                      // $tag$text$tag$.
@@ -42,66 +49,84 @@ const (
 	dashedNames                             // my-project.dataset.table.
 
 	// Grammar.
-	colonPaths     // payload:customer.id.
-	arrowLambdas   // x -> x + 1, where others have a JSON operator.
-	trailingCommas // SELECT a, FROM t.
-	pipes          // FROM t |> WHERE a.
-	fromFirst      // FROM t SELECT a.
-	prefixAliases  // SELECT total: a + b.
-	selectInto     // SELECT ... INTO names a new table, not variables.
-	nameFunctions  // IDENTIFIER('a.b').
-	scripting      // Blocks, loops and variables outside routine bodies.
+	colonPaths      // payload:customer.id.
+	arrowLambdas    // x -> x + 1, where others have a JSON operator.
+	trailingCommas  // SELECT a, FROM t.
+	pipes           // FROM t |> WHERE a.
+	fromFirst       // FROM t SELECT a.
+	prefixAliases   // SELECT total: a + b.
+	selectInto      // SELECT ... INTO names a new table, not variables.
+	nameFunctions   // IDENTIFIER('a.b').
+	declareSections // One DECLARE introduces many variables.
+	topClause       // SELECT TOP 10.
 
 	// Meaning.
-	lateralAliases   // A select item may use an earlier one's alias.
-	bareDateParts    // DATEADD(day, ...) names a unit, not a column.
-	rowValues        // A table's alias stands for its whole row.
-	structFields     // column.field needs no parentheses.
-	arrayPathTables  // FROM t, t.items.
-	useNamesDatabase // USE x sets the database rather than the schema.
+	lateralAliases     // A select item may use an earlier one's alias.
+	bareDateParts      // DATEADD(day, ...) names a unit, not a column.
+	rowValues          // A table's alias stands for its whole row.
+	structFields       // column.field needs no parentheses.
+	arrayPathTables    // FROM t, t.items.
+	useNamesDatabase   // USE x sets the database rather than the schema.
+	renameLeavesSchema // An unqualified new name is in the session's schema.
+	implicitRecursion  // A CTE may refer to itself without RECURSIVE.
+	implicitLateral    // A subquery in FROM sees the tables before it.
+	usingKeepsPlace    // A USING column stays where the left side had it.
+	callsNameOutputs   // SELECT count(*) has a column named count.
+	numberedColumns    // $1 is a table's first column, not a parameter.
+	quotedPivotNames   // PIVOT names a column 'q1', with the quotes.
+	pivotPrefixes      // PIVOT names a column total_q1 rather than q1_total.
+	listsInSearchPath  // SET search_path = 'a,b' names two schemas.
 )
 
 // The dialects.
 var (
 	BigQuery = &Dialect{
-		Name:     "bigquery",
-		aliases:  []string{"bq", "googlesql"},
-		nameCase: keepsTableCase,
-		features: backtickNames | backslashEscapes | rawStrings | tripleQuotes | hashComments | dashedNames |
-			trailingCommas | pipes | fromFirst | scripting |
-			bareDateParts | rowValues | structFields | arrayPathTables,
+		Name:          "bigquery",
+		valuesColumns: numbering{prefix: "f"},
+		aliases:       []string{"bq", "googlesql"},
+		nameCase:      keepsTableCase,
+		features: backtickNames | backslashEscapes | tripleQuotes | hashComments | dashedNames |
+			trailingCommas | pipes | fromFirst |
+			bareDateParts | rowValues | structFields | arrayPathTables | pivotPrefixes,
 	}
 	Snowflake = &Dialect{
-		Name:     "snowflake",
-		nameCase: foldsToUpper,
+		Name:          "snowflake",
+		valuesColumns: numbering{prefix: "column", first: 1},
+		nameCase:      foldsToUpper,
 		features: backslashEscapes | dollarQuotes | slashComments | stages |
-			colonPaths | arrowLambdas | trailingCommas | nameFunctions | scripting |
-			lateralAliases | bareDateParts | useNamesDatabase,
+			colonPaths | arrowLambdas | trailingCommas | nameFunctions | declareSections | topClause |
+			lateralAliases | bareDateParts | useNamesDatabase | renameLeavesSchema | implicitRecursion |
+			numberedColumns | quotedPivotNames,
 	}
 	Databricks = &Dialect{
-		Name:    "databricks",
-		aliases: []string{"spark", "sparksql"},
-		features: backtickNames | backslashEscapes | rawStrings | dollarQuotes | nestedComments | digitsMayStartNames |
-			colonPaths | arrowLambdas | pipes | fromFirst | nameFunctions | scripting |
+		Name:          "databricks",
+		valuesColumns: numbering{prefix: "col", first: 1},
+		aliases:       []string{"spark", "sparksql"},
+		features: backtickNames | backslashEscapes | rawEndsAtQuote | dollarQuotes | nestedComments | digitsMayStartNames |
+			colonPaths | arrowLambdas | pipes | fromFirst | nameFunctions |
 			lateralAliases | bareDateParts | structFields,
 	}
 	Postgres = &Dialect{
-		Name:     "postgres",
-		aliases:  []string{"postgresql", "pg"},
-		nameCase: foldsToLower,
+		Name:          "postgres",
+		valuesColumns: numbering{prefix: "column", first: 1},
+		aliases:       []string{"postgresql", "pg"},
+		nameCase:      foldsToLower,
 		features: escapeStrings | dollarQuotes | taggedDollarQuotes | nestedComments | customOperators |
-			selectInto | rowValues,
+			selectInto | declareSections |
+			rowValues | callsNameOutputs,
 	}
 	Trino = &Dialect{
-		Name:     "trino",
-		aliases:  []string{"presto", "athena"},
-		features: arrowLambdas | structFields,
+		Name:          "trino",
+		valuesColumns: numbering{prefix: "_col"},
+		aliases:       []string{"presto", "athena"},
+		features:      arrowLambdas | structFields,
 	}
 	DuckDB = &Dialect{
-		Name: "duckdb",
+		Name:          "duckdb",
+		valuesColumns: numbering{prefix: "col"},
 		features: escapeStrings | dollarQuotes | taggedDollarQuotes | nestedComments | customOperators |
 			arrowLambdas | trailingCommas | fromFirst | prefixAliases |
-			lateralAliases | rowValues | structFields,
+			lateralAliases | rowValues | structFields | implicitLateral | usingKeepsPlace | listsInSearchPath,
 	}
 )
 

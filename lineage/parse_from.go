@@ -1,0 +1,465 @@
+package lineage
+
+import "strings"
+
+func (p *parser) fromList() fromItem { return p.joins(p.tableReference(), true) }
+
+// joins parses the joins after a first table, and the tables after commas if asked to.
+func (p *parser) joins(first fromItem, withCommas bool) fromItem {
+	var steps []joinStep
+	nesting := p.nesting
+	for {
+		switch {
+		case withCommas && p.at(","):
+			if p.acceptListComma() {
+				steps = append(steps, joinStep{right: p.tableReference(), afterComma: true})
+			}
+		case p.atPhrase("lateral", "view"):
+			steps = append(steps, joinStep{right: p.lateralView()})
+		case p.atJoin():
+			steps = append(steps, p.join())
+		case len(steps) > 0 && p.atReshaping():
+			p.descend()
+			first, steps = p.tableSuffixes(&joinChain{first: first, steps: steps}), nil
+		default:
+			if p.nesting = nesting; len(steps) == 0 {
+				return first
+			}
+			return &joinChain{first: first, steps: steps}
+		}
+	}
+}
+
+func isJoinWord(word string) bool {
+	switch word {
+	case "inner", "left", "right", "full", "outer", "cross", "natural", "semi", "anti", "asof", "positional", "directed", "hash":
+		return true
+	}
+	return false
+}
+
+func (p *parser) atJoin() bool {
+	const mostJoinWords = 5
+	ahead := 0
+	for ahead < mostJoinWords && isJoinWord(p.peek(ahead).text) {
+		ahead++
+	}
+	word := p.peek(ahead).text
+	return word == "join" || word == "apply" && ahead == 1
+}
+
+func (p *parser) join() (step joinStep) {
+	takesCondition := true
+	for ; !p.acceptAny("join", "apply"); p.next() {
+		step.natural = step.natural || p.at("natural")
+		step.filtersOnly = step.filtersOnly || p.atAny("semi", "anti")
+		takesCondition = takesCondition && !p.atAny("cross", "natural", "positional")
+	}
+	step.right = p.tableReference()
+	if takesCondition && p.atJoin() && p.hasOwnConditionLater() {
+		p.descend()
+		step.right = p.joins(step.right, false)
+		p.ascend()
+	}
+	if p.accept("match_condition") {
+		step.on = append(step.on, p.collect(p.bracketedExpression))
+	}
+	switch {
+	case p.at("on") && !p.atConflictClause():
+		p.next()
+		step.on = append(step.on, p.expression())
+	case p.atCall("using"):
+		p.next()
+		if step.using = p.nameList(); p.accept("as") {
+			step.usingAlias = p.name()
+		}
+	}
+	return step
+}
+
+func (p *parser) atConflictClause() bool {
+	return p.atPhrase("on", "conflict") && equalsAny(p.peek(2).text, "(", "do", "on")
+}
+
+// hasOwnConditionLater recognises a JOIN b JOIN c ON x ON y, by counting joins and conditions.
+func (p *parser) hasOwnConditionLater() bool {
+	const farthest = 2000
+	pending := 0
+	for pos := p.pos; pos < p.pos+farthest; pos++ {
+		t := p.tokenAt(pos)
+		switch t.text {
+		case "cross", "natural":
+			pending--
+		case "join":
+			pending++
+		case "on", "using":
+			if pending--; pending < 0 {
+				return p.tokenAt(pos+1).text != "conflict"
+			}
+		case "", ";", ")", "where", "select", "group", "order", "|>", "when":
+			return false
+		default:
+			pos = max(pos, int(t.closing))
+		}
+	}
+	return false
+}
+
+func (p *parser) lateralView() fromItem {
+	p.expect("lateral", "view")
+	p.accept("outer")
+	function := p.tableFunction(p.dottedName())
+	if p.atTableAlias() {
+		function.alias = p.name()
+	}
+	if p.accept("as") || p.atTableAlias() {
+		function.columns = p.names()
+	}
+	return function
+}
+
+func (p *parser) tableReference() fromItem {
+	p.descend()
+	var alias string
+	if p.has(prefixAliases) && p.tok.isName() && p.nextIsAny(":") {
+		alias = p.anyName()
+		p.next()
+	}
+	item := p.tablePrimary()
+	if alias != "" {
+		item = aliased(item, alias, nil)
+	}
+	item = p.tableSuffixes(item)
+	p.ascend()
+	return item
+}
+
+func (p *parser) tablePrimary() fromItem {
+	lateral := p.accept("lateral")
+	switch {
+	case p.at("("):
+		return p.bracketedTable(lateral)
+	case p.tok.isLiteral(), p.tok.kind == tokenStage:
+		if p.next(); p.at("(") {
+			p.skipBrackets()
+		}
+		return &namedTable{}
+	case p.at("values") && p.startsQuery(p.pos):
+		return &derivedTable{source: p.valueRows(), lateral: true}
+	case p.atCall("table"), p.atCall("only"), p.atCall("stream"):
+		p.next()
+		return p.wrappedTable()
+	case p.atAny("only", "stream") && p.peek(1).isName() && !isReserved(p.peek(1).text) && !mayStartClause(p.peek(1).text):
+		if p.at("only") == p.has(selectInto) {
+			p.next()
+		}
+	case p.atPhrase("rows", "from", "("):
+		p.seek(p.pos + 2)
+		return p.rowsFrom()
+	case p.atCall("semantic_view"):
+		return p.semanticView()
+	}
+	return p.tableOrFunction()
+}
+
+// wrappedTable parses the brackets of TABLE(...) and the like.
+func (p *parser) wrappedTable() (item fromItem) {
+	if p.startsQuery(p.pos + 1) {
+		return &derivedTable{source: p.bracketedQuery()}
+	}
+	p.expect("(")
+	if p.tok.isName() {
+		item = p.tableOrFunction()
+	} else {
+		p.expression()
+		item, p.opaque = &namedTable{}, true
+	}
+	p.expect(")")
+	return item
+}
+
+func (p *parser) bracketedTable(lateral bool) fromItem {
+	if p.startsQuery(p.pos + 1) {
+		return &derivedTable{source: p.bracketedQuery(), lateral: lateral || p.has(implicitLateral)}
+	}
+	p.next()
+	item := p.fromList()
+	p.expect(")")
+	return item
+}
+
+func (p *parser) tableOrFunction() fromItem {
+	if p.tok.kind == tokenWord && mayStartClause(p.tok.text) && p.nextIsAny("by", "join") && !p.at("case") {
+		p.fail("a table name")
+	}
+	name := p.tableName()
+	if name != nil && p.at("!") && p.has(stages) {
+		p.next()
+		name = p.dottedName()
+	}
+	if name != nil && p.at("(") {
+		return p.tableFunction(name)
+	}
+	if p.has(selectInto) {
+		p.accept("*") // With its descendants, which is the default.
+	}
+	return &namedTable{name: name}
+}
+
+func (p *parser) tableFunction(name Name) *tableFunction {
+	function := &tableFunction{name: strings.ToLower(name[len(name)-1])}
+	isUserDefined := len(name) > 1 && !builtinNamespaces[strings.ToLower(name[len(name)-2])]
+	p.opaque = p.opaque || isUserDefined || opaqueTableFunctions[function.name]
+	p.expect("(")
+	if function.name == "xmltable" && p.accept("xmlnamespaces") {
+		p.skipBrackets()
+		p.expect(",")
+	}
+	for more := !p.at(")"); more && !p.at(")"); {
+		if next := p.peek(1).text; next == "=>" || next == ":=" || next == "=" && p.has(prefixAliases) {
+			p.seek(p.pos + 2)
+		}
+		more = p.tableFunctionArgument(function)
+	}
+	switch {
+	case p.accept("columns"):
+		function.columns = p.declaredColumns(nil)
+	case p.accept("copartition"):
+		for p.skipBrackets(); p.accept(","); {
+			p.skipBrackets()
+		}
+	}
+	if len(function.columns) > 0 && !p.at(")") {
+		p.skipToItemEnd() // PLAN and ON ERROR.
+	}
+	p.expect(")")
+	if p.at("over") {
+		function.arguments = append(function.arguments, p.collect(p.over))
+	}
+	return function
+}
+
+// tableFunctionArgument reports whether another argument follows.
+func (p *parser) tableFunctionArgument(function *tableFunction) (more bool) {
+	isQuery := p.at("(") && p.startsQuery(p.pos+1) && p.has(dashedNames) && function.name != "unnest"
+	if isQuery || p.atTableArgument() {
+		table := &selectCore{items: []selectItem{allColumns}}
+		if isQuery {
+			table.from = &derivedTable{source: p.bracketedQuery()}
+		} else {
+			table.from = &derivedTable{source: p.tableArgument()}
+		}
+		if p.accept("as") || p.atName() && !p.nextIsAny("by", "when") && !p.at("copartition") {
+			table.from = p.alias(table.from)
+		}
+		table.add(p.collect(func() { more = p.argumentTail("") }), Grouping, aliasesHidden)
+		function.tables = append(function.tables, &query{body: table})
+		return more
+	}
+	function.arguments = append(function.arguments, p.collect(func() {
+		p.argument()
+		more = p.argumentTail("")
+	}))
+	return more
+}
+
+// declaredColumns reads the COLUMNS of JSON_TABLE and XMLTABLE.
+func (p *parser) declaredColumns(names []string) []string {
+	bracketed := p.accept("(")
+	for ok := true; ok; ok = p.accept(",") {
+		if p.at("nested") && (p.nextIsAny("path") || p.peek(1).isLiteral()) {
+			for !p.atCall("columns") && !p.atStatementEnd() {
+				p.next()
+			}
+			p.expect("columns")
+			names = p.declaredColumns(names)
+			continue
+		}
+		names = append(names, p.name())
+		p.skipToItemEnd()
+	}
+	if bracketed {
+		p.expect(")")
+	}
+	return names
+}
+
+func (p *parser) rowsFrom() fromItem {
+	function := &tableFunction{}
+	p.oneOrList(func() {
+		function.arguments = append(function.arguments, p.expression())
+		if p.accept("as") {
+			function.columns = append(function.columns, p.nameList()...)
+		}
+	})
+	return function
+}
+
+func (p *parser) semanticView() fromItem {
+	p.expect("semantic_view", "(")
+	core := &selectCore{from: &namedTable{name: p.tableName()}}
+	p.inRowPattern = true // Qualifiers name the view's own logical tables.
+	for p.acceptAny("metrics", "dimensions", "facts") {
+		for ok := true; ok; ok = p.accept(",") {
+			item := selectItem{expression: p.expression()}
+			if p.accept("as") || p.atName() && !p.atAny("metrics", "dimensions", "facts") {
+				item.name = p.anyName()
+			}
+			core.items = append(core.items, item)
+		}
+	}
+	p.selectClauses(core)
+	p.inRowPattern = false
+	p.expect(")")
+	return &derivedTable{source: core}
+}
+
+// tableSuffixes parses aliases, time travel, samples and reshaping, in any order.
+func (p *parser) tableSuffixes(item fromItem) fromItem {
+	nesting := p.nesting
+	for hasAlias := false; p.tok.text != "," && p.tok.text != ")"; {
+		switch {
+		case p.atReshaping():
+			p.descend()
+			item, hasAlias = p.reshaping(item), false
+		case p.tableOption():
+		case p.at("with") && p.nextIsAny("ordinality", "offset"):
+			p.ordinality(item)
+		case !hasAlias && (p.accept("as") || p.atTableAlias()):
+			item, hasAlias = p.alias(item), true
+		default:
+			p.nesting = nesting
+			return item
+		}
+	}
+	p.nesting = nesting
+	return item
+}
+
+func (p *parser) ordinality(item fromItem) {
+	name := p.peek(1).text
+	if p.seek(p.pos + 2); name == "offset" && (p.accept("as") || p.atTableAlias()) {
+		name = p.anyName()
+	}
+	if path, ok := item.(*aliasedTable); ok {
+		path.ordinal = name
+	} else if function, ok := item.(*tableFunction); ok {
+		function.ordinal = name
+	}
+}
+
+func (p *parser) atTableAlias() bool {
+	if p.tok.kind != tokenWord {
+		return p.tok.kind == tokenQuotedName
+	}
+	switch word := p.tok.text; {
+	case isReserved(word):
+		return false
+	case mayStartClause(word):
+		return p.nextIsAny(",", "on", "where") && word != "end"
+	case isJoinWord(word):
+		return !p.atJoin()
+	case word == "match_condition", word == "tablesample":
+		return false
+	}
+	return !p.atClauseOfFreeWords() && !p.atReshaping()
+}
+
+func (p *parser) alias(item fromItem) fromItem {
+	var name string
+	var columns []string
+	if !p.at("(") {
+		if p.tok.kind == tokenWord && p.atAny("select", "from", "where") {
+			p.fail("a name")
+		}
+		name = p.aliasName()
+	}
+	if p.at("(") && !p.startsQuery(p.pos+1) {
+		columns = p.nameList()
+	}
+	return aliased(item, name, columns)
+}
+
+func aliased(item fromItem, name string, columns []string) fromItem {
+	function, ok := item.(*tableFunction)
+	if !ok {
+		return &aliasedTable{input: item, alias: name, columns: columns}
+	}
+	if function.alias = name; columns != nil {
+		function.columns = columns
+	}
+	return function
+}
+
+// tableOption passes over a clause that picks a version or a sample of a table.
+func (p *parser) tableOption() bool {
+	switch p.tok.text {
+	case "for", "version", "timestamp", "system_version", "system_time":
+		return p.asOf()
+	case "at", "before", "changes", "end":
+		if !p.nextIsAny("(") || p.peek(3).text != "=>" {
+			return false
+		}
+		p.next()
+		p.collect(func() { p.arguments("") })
+	case "tablesample", "sample":
+		if p.at("sample") && (!p.has(stages) || !p.nextIsAny("(") && p.peek(2).text != "(") {
+			return false
+		}
+		p.sample()
+	case "with":
+		if !p.nextIsAny("(") {
+			return false
+		}
+		p.next()
+		p.skipBrackets()
+	case "watermark":
+		if !p.peek(1).isName() || isReserved(p.peek(1).text) || !p.has(rawEndsAtQuote) {
+			return false
+		}
+		p.next()
+		if p.expression(); p.accept("as") {
+			p.anyName()
+		}
+		p.expect("delay", "of")
+		p.expression()
+	case "@":
+		p.next()
+		p.expectLiteral()
+	default:
+		if p.tok.kind != tokenParameter || !strings.HasPrefix(p.tok.text, "@v") {
+			return false
+		}
+		p.next()
+	}
+	return true
+}
+
+func (p *parser) asOf() bool {
+	const longestPrefix = 3 // FOR SYSTEM TIME
+	for n := 1; n <= longestPrefix; n++ {
+		if p.peek(n).text == "as" && p.peek(n+1).text == "of" && (n == 1 || p.at("for")) {
+			p.seek(p.pos + n + 2)
+			p.collect(func() { p.valueAbove(comparison) })
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parser) sample() {
+	p.next()
+	if p.acceptLiteral() {
+		p.acceptAny("%", "percent", "rows")
+		p.skipOptionalBrackets()
+	} else {
+		if p.tok.isName() {
+			p.columnName()
+		}
+		p.skipBrackets()
+	}
+	if p.atCall("repeatable") || p.atCall("seed") {
+		p.next()
+		p.skipBrackets()
+	}
+}
