@@ -58,8 +58,18 @@ type Schema struct {
 	Table     string
 	At        time.Time
 	Columns   []string // Nil when unknown or dropped.
-	Refreshes []string // What a REFRESH of it reads.
+	Refreshes []string // What a REFRESH of it reads; for a view, what it selects from.
+	Kind      Kind     // Empty when unknown or dropped.
 }
+
+// Kind says what DDL made of a name, even when its columns are unknown.
+type Kind string
+
+// The kinds. A materialized view or dynamic table is a table.
+const (
+	Table Kind = "table"
+	View  Kind = "view"
+)
 
 // Status says how well a statement is understood.
 type Status string

@@ -1,0 +1,80 @@
+// Package jsonl answers lineage requests, one JSON object to a line.
+//
+// A request has id, dialect and sql, and may have default_catalog, default_schema
+// and schema, which maps table names to their columns. The answer is
+//
+//	{"id": "a", "reads": ["t"], "writes": ["u"], "error": null, "unresolved": [],
+//	 "columns": [{"from": "t.x", "to": "u.y", "kind": "direct", "role": "copy"}]}
+//
+// Names in it are unquoted and in lower case.
+package jsonl
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"tributary/lineage"
+	"tributary/lineage/history"
+)
+
+const bufferSize = 64 << 10
+
+// Serve answers each line of in on out, until in ends. A line that can't be
+// answered gets an answer with an error; only a failure to read or write stops it.
+// Answers are flushed whenever input runs dry, so a caller may wait for each.
+func Serve(in io.Reader, out io.Writer) error {
+	reader, writer := bufio.NewReaderSize(in, bufferSize), bufio.NewWriterSize(out, bufferSize)
+	var line, answer []byte
+	for {
+		var readErr error
+		line, readErr = readLine(reader, line[:0])
+		if len(bytes.TrimSpace(line)) > 0 {
+			var req request
+			analysis, err := analyze(line, &req)
+			answer = appendAnswer(answer[:0], req.ID, &analysis, err)
+			if _, err := writer.Write(answer); err != nil {
+				return fmt.Errorf("write answer: %w", err)
+			}
+		}
+		if waiting, _ := reader.Peek(reader.Buffered()); bytes.IndexByte(waiting, '\n') < 0 {
+			if err := writer.Flush(); err != nil {
+				return fmt.Errorf("write answer: %w", err)
+			}
+		}
+		if errors.Is(readErr, io.EOF) {
+			return nil
+		}
+		if readErr != nil {
+			return fmt.Errorf("read request: %w", readErr)
+		}
+	}
+}
+
+// readLine appends a line of any length.
+func readLine(reader *bufio.Reader, line []byte) ([]byte, error) {
+	for {
+		piece, err := reader.ReadSlice('\n')
+		line = append(line, piece...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return line, err
+		}
+	}
+}
+
+func analyze(line []byte, req *request) (history.Analysis, error) {
+	if err := req.decode(line); err != nil {
+		return history.Analysis{}, fmt.Errorf("bad request: %w", err)
+	}
+	dialect, ok := lineage.DialectNamed(req.Dialect)
+	if !ok {
+		return history.Analysis{}, fmt.Errorf("bad request: unknown dialect %q", req.Dialect)
+	}
+	if req.SQL == "" {
+		return history.Analysis{}, errors.New("bad request: no sql")
+	}
+	source := history.Source{Dialect: dialect, Database: req.DefaultCatalog, Schema: req.DefaultSchema}
+	return history.Analyze(req.SQL, &source, req.Schema)
+}
