@@ -115,34 +115,3 @@ func (db *DB) Fill(table string, produce func(add AddRow) error) error {
 		return nil
 	})
 }
-
-// FillFrom appends one row per item.
-func FillFrom[T any](db *DB, table string, items []T, row func(T) []driver.Value) error {
-	return db.Fill(table, func(add AddRow) error {
-		for _, item := range items {
-			if err := add(row(item)...); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// Literal quotes text as a SQL string.
-func Literal(text string) string {
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-}
-
-// Identifier quotes text as a SQL name.
-func Identifier(text string) string {
-	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-}
-
-// List writes texts as a SQL list.
-func List(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = Literal(text)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
-}

@@ -96,8 +96,8 @@ func (l *Lake) Close() error { return l.db.Close() }
 // Run returns the id of the last published run, or "" when there is none.
 func (l *Lake) Run() string { return l.record.Run }
 
-// State returns a value that the last published run left for the next.
-func (l *Lake) State(key string) string { return l.record.State[key] }
+// State returns what the last published run left for the next.
+func (l *Lake) State() map[string]string { return l.record.State }
 
 // Tables lists the tables that can be read.
 func (l *Lake) Tables() []string {

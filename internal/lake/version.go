@@ -3,7 +3,6 @@ package lake
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
@@ -27,21 +26,17 @@ type dataFile struct {
 // from before a column was added or dropped still line up.
 func (v Version) Select() string {
 	if len(v.files) == 0 {
-		return "select " + eachField(v.schema, func(name string, field iceberg.NestedField) string {
-			return fmt.Sprintf("cast(null as %s) as %s", duckType(field.Type), name)
-		}) + " where false"
-	}
-	paths := v.Paths()
-	for i, path := range paths {
-		paths[i] = unglob.Replace(path)
+		var columns []duck.Column
+		for _, field := range v.schema.Fields() {
+			columns = append(columns, duck.Column{Name: field.Name, Type: duckType(field.Type)})
+		}
+		return duck.Empty(columns)
 	}
 	columns := eachField(v.schema, func(_ string, field iceberg.NestedField) string {
 		return fmt.Sprintf("%d: {name: %s, type: '%s', default_value: null}", field.ID, duck.Literal(field.Name), duckType(field.Type))
 	})
-	return fmt.Sprintf("select * from read_parquet(%s, hive_partitioning = false, schema = map {%s})", duck.List(paths), columns)
+	return fmt.Sprintf("select * from read_parquet(%s, hive_partitioning = false, schema = map {%s})", duck.Paths(v.Paths()), columns)
 }
-
-var unglob = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 // Paths lists the data files.
 func (v Version) Paths() []string {

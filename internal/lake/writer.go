@@ -46,11 +46,16 @@ func (w *Writer) SpillDir() string { return filepath.Join(w.dir, ".spill") }
 
 // Close deletes what was drafted and not committed, and unlocks the lake.
 func (w *Writer) Close() error {
-	errs := []error{os.RemoveAll(w.SpillDir())}
+	return errors.Join(os.RemoveAll(w.SpillDir()), w.Discard(), w.Lake.Close(), w.lock.Close())
+}
+
+// Discard drops every draft.
+func (w *Writer) Discard() (err error) {
 	for _, draft := range w.drafts {
-		errs = append(errs, draft.removeWritten(nil))
+		err = errors.Join(err, draft.removeWritten(nil))
 	}
-	return errors.Join(append(errs, w.Lake.Close(), w.lock.Close())...)
+	clear(w.drafts)
+	return err
 }
 
 // Draft starts a table's next version from its published one, or returns the

@@ -1,0 +1,77 @@
+// Package databricks describes exports of Databricks' system tables.
+package databricks
+
+import (
+	"tributary/ingest"
+	"tributary/ingest/export"
+	"tributary/ingest/value"
+	"tributary/lineage"
+	"tributary/lineage/history"
+)
+
+// Engine is Databricks.
+type Engine struct{}
+
+// Dialect implements ingest.Engine.
+func (Engine) Dialect() *lineage.Dialect { return lineage.Databricks }
+
+// Feeds implements ingest.Engine.
+func (Engine) Feeds() []ingest.Feed { return []ingest.Feed{queries, usage, prices} }
+
+// Record implements ingest.Engine. The query history names no tables.
+func (Engine) Record(_, _ string) history.Record { return history.Record{} }
+
+func unload(folder, query string) string {
+	return "insert overwrite directory '/Volumes/CATALOG/SCHEMA/tributary/" + folder + "/YYYY-MM-DD' using json" + query + ";"
+}
+
+var queries = ingest.Feed{Name: "databricks_queries", Key: "queries", History: true, Layout: export.Layout{
+	Columns: []export.Column{
+		{Name: "statement_id", Kind: value.Text, Need: export.Filled},
+		{Name: "session_id", Kind: value.Text},
+		{Name: "executed_by", Kind: value.Text, Need: export.Present},
+		{Name: "statement_text", Kind: value.Prose},
+		{Name: "execution_status", Kind: value.Text, Need: export.Filled},
+		{Name: "warehouse_id", Kind: value.Text, Need: export.Present, Paths: []string{"compute.warehouse_id"}},
+		{Name: "query_tags", Kind: value.Prose},
+		{Name: "end_time", Kind: value.Time, Need: export.Present},
+		{Name: "execution_duration_ms", Kind: value.Integer, Need: export.Present},
+		{Name: "total_task_duration_ms", Kind: value.Integer, Need: export.Present},
+	},
+	Statement: "-- Run as a user who may see statement_text, or it reads <REDACTED>.\n" + unload("query_history", `
+select * from system.query.history
+where end_time >= current_date() - interval 3 days`),
+}}
+
+var usage = ingest.Feed{Name: "databricks_usage", Key: "usage", Layout: export.Layout{
+	Columns: []export.Column{
+		{Name: "record_id", Kind: value.Text, Need: export.Filled},
+		{Name: "workspace_id", Kind: value.Text},
+		{Name: "sku_name", Kind: value.Text, Need: export.Filled},
+		{Name: "cloud", Kind: value.Text},
+		{Name: "usage_unit", Kind: value.Text},
+		{Name: "usage_start_time", Kind: value.Time, Need: export.Filled},
+		{Name: "usage_quantity", Kind: value.Number, Need: export.Filled},
+		{Name: "warehouse_id", Kind: value.Text, Paths: []string{"usage_metadata.warehouse_id"}},
+		{Name: "custom_tags", Kind: value.Prose},
+	},
+	Statement: "-- Corrections keep their usage time, so filter on ingestion_date.\n" + unload("usage", `
+select * from system.billing.usage
+where ingestion_date >= current_date() - interval 3 days`),
+}}
+
+var prices = ingest.Feed{Name: "databricks_prices", Key: "prices", Layout: export.Layout{
+	Columns: []export.Column{
+		{Name: "sku_name", Kind: value.Text, Need: export.Filled},
+		{Name: "cloud", Kind: value.Text},
+		{Name: "usage_unit", Kind: value.Text},
+		{Name: "currency_code", Kind: value.Text, Need: export.Filled},
+		{Name: "price_start_time", Kind: value.Time, Need: export.Filled},
+		{Name: "price_end_time", Kind: value.Time},
+		{Name: "effective_price", Kind: value.Number, Paths: []string{"pricing.effective_list.default"}},
+		{Name: "list_price", Kind: value.Number, Paths: []string{"pricing.default"}},
+	},
+	Statement: unload("list_prices", `
+select * from system.billing.list_prices
+where currency_code = 'USD'`),
+}}

@@ -1,0 +1,138 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"slices"
+	"time"
+
+	"tributary/ingest/value"
+	"tributary/internal/duck"
+)
+
+// State is how far a load has come.
+type State string
+
+// The states.
+const (
+	Pending  State = "pending"  // In bronze only.
+	Rejected State = "rejected" // A gate named it.
+	Accepted State = "accepted" // Part of the published run.
+	Retired  State = "retired"  // It was, or would have been, before another version came.
+)
+
+// Load is one version of one file: a row of bronze.files.
+type Load struct {
+	ID       int64
+	Source   string // Empty for the rates.
+	Feed     string
+	File     string // Relative to the workspace, with slashes.
+	Hash     string
+	Stamp    string // Changes whenever the file may have.
+	LoadedAt time.Time
+	Rows     int64
+	Style    value.Style
+	State    State
+	OnDisk   bool
+
+	Problem     string // Why the whole file can't be read.
+	ProblemLine int64
+
+	// Counts says that this run's figures come from it.
+	Counts bool
+	// Dropped says why a file with no version that counts has none.
+	Dropped string
+}
+
+// Ledger is every load of a lake, oldest first.
+type Ledger []*Load
+
+// ReadLedger reads a query over bronze.files.
+func ReadLedger(ctx context.Context, db *duck.DB, query string) (Ledger, error) {
+	loads, err := duck.Collect(ctx, db, `
+		select load_id, source, feed, file, content_hash, stamp, loaded_at, row_count,
+			decimal_mark, date_order, state, on_disk, problem, problem_line
+		from (`+query+`) order by load_id`, func(l *Load) []any {
+		return []any{
+			&l.ID, &l.Source, &l.Feed, &l.File, &l.Hash, &l.Stamp, &l.LoadedAt, &l.Rows,
+			&l.Style.DecimalMark, &l.Style.DateOrder, &l.State, &l.OnDisk, duck.Optional(&l.Problem), duck.Optional(&l.ProblemLine),
+		}
+	})
+	ledger := make(Ledger, len(loads))
+	for i := range loads {
+		ledger[i] = &loads[i]
+	}
+	return ledger, err
+}
+
+// Row returns the load in the column order of bronze.files.
+func (l *Load) Row() []driver.Value {
+	return []driver.Value{
+		l.ID, l.Source, l.Feed, l.File, l.Hash, l.Stamp, l.LoadedAt, l.Rows,
+		string(l.Style.DecimalMark), string(l.Style.DateOrder), string(l.State), l.OnDisk, duck.OrNull(l.Problem), duck.OrNull(l.ProblemLine),
+	}
+}
+
+// ByPath returns the loads in the order in which a later one wins.
+func (l Ledger) ByPath() Ledger {
+	return slices.SortedFunc(slices.Values(l), func(a, b *Load) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.ID, b.ID))
+	})
+}
+
+// Accept records that the run is being published.
+func (l Ledger) Accept() {
+	for _, load := range l {
+		switch {
+		case load.Counts:
+			load.State = Accepted
+		case load.State != Rejected:
+			load.State = Retired
+		}
+	}
+}
+
+// Reject records that a gate named these loads. Deleting such a file then mends
+// the run, where any other deleted file stays.
+func (l Ledger) Reject(ids map[int64]bool) {
+	for _, load := range l {
+		if load.State == Pending && ids[load.ID] {
+			load.State = Rejected
+		}
+	}
+}
+
+// versions returns the loads of each file of a feed that are not retired.
+func (l Ledger) versions(source, feed string) map[string]Ledger {
+	files := map[string]Ledger{}
+	for _, load := range l {
+		if load.Source == source && load.Feed == feed && load.State != Retired {
+			files[load.File] = append(files[load.File], load)
+		}
+	}
+	return files
+}
+
+// last returns the newest load that fits, or nil.
+func (l Ledger) last(fits func(*Load) bool) *Load {
+	for _, load := range slices.Backward(l) {
+		if fits(load) {
+			return load
+		}
+	}
+	return nil
+}
+
+// choose marks the version of one file that counts.
+func (l Ledger) choose() {
+	chosen := cmp.Or(
+		l.last(func(load *Load) bool { return load.OnDisk }),
+		l.last(func(load *Load) bool { return load.State != Rejected }),
+	)
+	if chosen != nil {
+		chosen.Counts = true
+	} else {
+		l[len(l)-1].Dropped = "was rejected and has been deleted"
+	}
+}

@@ -1,0 +1,195 @@
+package ingest
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
+
+	"tributary/ingest/export"
+	"tributary/internal/config"
+	"tributary/internal/lake"
+)
+
+// Input is one feed of one source.
+type Input struct {
+	Source   string
+	Feed     Feed
+	Patterns []string
+}
+
+// Loader copies new and changed files into bronze.
+type Loader struct {
+	Workspace *config.Config
+	Lake      *lake.Writer
+	Ledger    Ledger
+	Now       time.Time
+}
+
+// job is a file that may have changed.
+type job struct {
+	load     *Load
+	versions Ledger
+	feed     Feed
+	draft    *lake.Draft
+	isKnown  bool
+}
+
+// Read brings the ledger up to date with the disk, and returns the new loads.
+func (l *Loader) Read(ctx context.Context, inputs []Input) (Ledger, error) {
+	var jobs []*job
+	for _, input := range inputs {
+		found, err := l.plan(ctx, input)
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, found...)
+	}
+	var lastID int64
+	if len(l.Ledger) > 0 {
+		lastID = l.Ledger[len(l.Ledger)-1].ID
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, job := range jobs {
+		job.load.ID = lastID + int64(i) + 1
+		group.Go(func() error { return l.copy(ctx, job) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var added Ledger
+	for _, job := range jobs {
+		if !job.isKnown {
+			added = append(added, job.load)
+		}
+	}
+	l.Ledger = append(l.Ledger, added...)
+	return added, nil
+}
+
+// Choose marks the loads that count: of each file the version on disk, or the
+// last good one if it was deleted. With checkDisk, a file that is still there
+// but that no pattern names any more stops counting.
+func (l *Loader) Choose(inputs []Input, checkDisk bool) {
+	for _, input := range inputs {
+		for file, versions := range l.Ledger.versions(input.Source, input.Feed.Name) {
+			if checkDisk && !slices.ContainsFunc(versions, func(load *Load) bool { return load.OnDisk }) {
+				if _, err := os.Stat(l.Workspace.Path(file)); err == nil {
+					versions[len(versions)-1].Dropped = fmt.Sprintf("no longer matches `%s`", input.Feed.Key)
+					continue
+				}
+			}
+			versions.choose()
+		}
+	}
+}
+
+func (l *Loader) plan(ctx context.Context, input Input) ([]*job, error) {
+	files, err := Find(l.Workspace, input.Patterns)
+	if err != nil {
+		return nil, err
+	}
+	known := l.Ledger.versions(input.Source, input.Feed.Name)
+	if len(files)+len(known) == 0 {
+		return nil, &config.Error{Cause: fmt.Sprintf("%s matches no file: %s",
+			strings.TrimSpace(input.Source+" `"+input.Feed.Key+"`"), strings.Join(input.Patterns, ", "))}
+	}
+	for _, versions := range known {
+		for _, load := range versions {
+			load.OnDisk = false
+		}
+	}
+	var jobs []*job
+	for _, file := range files {
+		stamp, err := stampOf(l.Workspace.Path(file))
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", file, err)
+		}
+		if same := known[file].last(func(load *Load) bool { return load.Stamp == stamp && load.Problem == "" }); same != nil {
+			same.OnDisk = true
+			continue
+		}
+		draft, err := l.Lake.Draft(ctx, input.Feed.Definition())
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, &job{feed: input.Feed, draft: draft, versions: known[file], load: &Load{
+			Source: input.Source, Feed: input.Feed.Name, File: file, Stamp: stamp, LoadedAt: l.Now, State: Pending, OnDisk: true,
+		}})
+	}
+	return jobs, nil
+}
+
+// stampOf includes the inode's change time, which a copy that keeps times can't keep.
+func stampOf(path string) (string, error) {
+	var stat unix.Stat_t
+	err := unix.Stat(path, &stat)
+	return fmt.Sprint(stat.Size, stat.Mtim.Nano(), stat.Ctim.Nano()), err
+}
+
+func (l *Loader) copy(ctx context.Context, job *job) (err error) {
+	load, path := job.load, l.Workspace.Path(job.load.File)
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	hash := sha256.New()
+	size, err := io.Copy(hash, file)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", load.File, err)
+	}
+	load.Hash = hex.EncodeToString(hash.Sum(nil))
+	if same := job.versions.last(func(old *Load) bool { return old.Hash == load.Hash && old.Problem == "" }); same != nil {
+		same.Stamp, same.OnDisk, job.isKnown = load.Stamp, true, true
+		return nil
+	}
+	if size == 0 && job.versions.last(func(old *Load) bool { return old.Rows > 0 }) != nil {
+		load.ProblemLine, load.Problem = 1, "the file had rows and is now empty; export it again, or delete it to keep them"
+		return nil
+	}
+	// A log may grow meanwhile; the rows must be those that were hashed.
+	return copyRows(ctx, job, export.File{Path: path, Content: io.NewSectionReader(file, 0, size), Scratch: l.Lake.SpillDir()})
+}
+
+func copyRows(ctx context.Context, job *job, file export.File) error {
+	load := job.load
+	rows, err := job.draft.NewRowWriter("source", "file", "content_hash", "loaded_at", "load_id")
+	if err != nil {
+		return err
+	}
+	load.Style, err = export.Read(ctx, file, job.feed.Layout, func(row *export.Row) error {
+		load.Rows++
+		rows.Text(load.Source)
+		rows.Text(load.File)
+		rows.Text(load.Hash)
+		rows.Time(load.LoadedAt)
+		rows.Integer(load.ID)
+		rows.Integer(row.Line)
+		rows.Integer(load.Rows)
+		for _, value := range row.Values {
+			rows.Text(value)
+		}
+		rows.Text(string(row.Extra))
+		rows.Text(row.Raw)
+		rows.Text(row.Problem)
+		return rows.EndRow()
+	})
+	if unreadable, ok := errors.AsType[*export.Error](err); ok {
+		load.ProblemLine, load.Problem = unreadable.Line, unreadable.Cause
+	} else if err != nil {
+		return errors.Join(fmt.Errorf("read %s: %w", load.File, err), rows.Discard())
+	}
+	return rows.Close()
+}

@@ -1,0 +1,147 @@
+// Package config reads a workspace's tributary.yaml.
+package config
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+)
+
+// Names with a fixed meaning.
+const (
+	FileName      = "tributary.yaml"
+	DefaultRegion = "main"
+	Group         = "group"       // The lake that is no region's.
+	Unallocated   = "unallocated" // The brand of cost that nobody claims.
+)
+
+// Config is a workspace.
+type Config struct {
+	Dir       string `json:"-"` // Paths are relative to it.
+	Currency  string
+	Rates     []string
+	Contracts []string
+	Lake      string
+	Reports   string
+	Memory    int64 // Bytes for DuckDB.
+	Brands    []Brand
+	Sources   []Source
+	Catalogs  []Catalog
+}
+
+// Brand is a company that is charged. Order matters: the first to match a user wins.
+type Brand struct {
+	Name       string
+	Labels     []string
+	Principals []string
+}
+
+// Source is one account, project or server of an engine.
+type Source struct {
+	Name        string
+	Engine      string
+	Region      string
+	Brand       string
+	Timezone    string
+	Database    string
+	Schema      string
+	Mounts      map[string]string
+	Connectors  []string
+	Files       map[string][]string // Patterns, by the key that names them.
+	Scope       []string            // Its accounts, projects or workspaces on a shared bill.
+	Discount    decimal.Decimal
+	MonthlyCost *Money
+}
+
+// Money is an amount in a currency.
+type Money struct {
+	Amount   decimal.Decimal
+	Currency string
+}
+
+// Catalog is an Iceberg catalog whose commits are read.
+type Catalog struct {
+	Name       string
+	Type       string // sqlite or files.
+	Path       string
+	Region     string
+	Namespaces map[string]string // The region of each namespace that isn't in Region.
+}
+
+// RegionOf returns the region that reads a namespace's commits.
+func (c Catalog) RegionOf(namespace []string) string {
+	for n := len(namespace); n > 0; n-- {
+		if region, ok := c.Namespaces[strings.ToLower(strings.Join(namespace[:n], "."))]; ok {
+			return region
+		}
+	}
+	return c.Region
+}
+
+// Regions lists the regions that read the catalog.
+func (c Catalog) Regions() []string {
+	regions := []string{c.Region}
+	for _, region := range c.Namespaces {
+		regions = append(regions, region)
+	}
+	return regions
+}
+
+// Path resolves a path of the workspace.
+func (c *Config) Path(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.Dir, path)
+}
+
+// LakeDir is the folder of a region's lake, or the group's.
+func (c *Config) LakeDir(name string) string { return filepath.Join(c.Path(c.Lake), name) }
+
+// Regions lists the regions by name.
+func (c *Config) Regions() []string {
+	var regions []string
+	for _, source := range c.Sources {
+		regions = append(regions, source.Region)
+	}
+	for _, catalog := range c.Catalogs {
+		regions = append(regions, catalog.Regions()...)
+	}
+	slices.Sort(regions)
+	return slices.Compact(regions)
+}
+
+// CheckRegion returns an Error unless the region exists.
+func (c *Config) CheckRegion(name string) error {
+	if slices.Contains(c.Regions(), name) {
+		return nil
+	}
+	return &Error{Cause: Unknown("region", name, c.Regions())}
+}
+
+// SourcesIn lists a region's sources.
+func (c *Config) SourcesIn(region string) []Source {
+	return slices.DeleteFunc(slices.Clone(c.Sources), func(s Source) bool { return s.Region != region })
+}
+
+// BrandFor returns the brand that has the given name or label, ignoring case.
+func (c *Config) BrandFor(label string) (string, bool) {
+	same := func(other string) bool { return strings.EqualFold(other, strings.TrimSpace(label)) }
+	for _, brand := range c.Brands {
+		if same(brand.Name) || slices.ContainsFunc(brand.Labels, same) {
+			return brand.Name, true
+		}
+	}
+	return "", false
+}
+
+// BrandNames lists the brands in the file's order.
+func (c *Config) BrandNames() []string {
+	names := make([]string, len(c.Brands))
+	for i, brand := range c.Brands {
+		names[i] = brand.Name
+	}
+	return names
+}

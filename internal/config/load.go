@@ -1,0 +1,183 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+	_ "time/tzdata" // Containers often have no zone files.
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/dustin/go-humanize"
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	defaultMemory = 1 << 30
+	leastMemory   = 256 << 20
+)
+
+// Load reads and checks a configuration file. Its faults are of type *Error.
+func Load(file string) (*Config, error) {
+	content, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, &Error{File: file, Cause: "no such file; run `tributary init` or `tributary demo`, or pass --config"}
+	}
+	if err != nil {
+		return nil, &Error{Cause: err.Error()}
+	}
+	var document yaml.Node
+	// Decoding to plain values finds repeated keys and circular anchors.
+	if err := errors.Join(yaml.Unmarshal(content, &document), yaml.Unmarshal(content, new(any))); err != nil {
+		cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), "unmarshal errors:\n  ", ""), "\n")
+		return nil, &Error{File: file, Cause: strings.TrimPrefix(cause, "yaml: ")}
+	}
+	if len(document.Content) == 0 {
+		return nil, &Error{File: file, Cause: "the file is empty"}
+	}
+	dir, err := filepath.Abs(filepath.Dir(file))
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{file: file}
+	config := r.config(document.Content[0])
+	if r.err != nil {
+		return nil, r.err
+	}
+	config.Dir = dir
+	return config, nil
+}
+
+func (r *reader) config(root *yaml.Node) *Config {
+	c := &Config{Lake: "lake", Reports: "reports", Memory: defaultMemory}
+	var sources, catalogs []entry
+	r.read(root, "", keys{
+		"currency":  into(&c.Currency, r.currency),
+		"rates":     into(&c.Rates, r.patterns),
+		"contracts": into(&c.Contracts, r.patterns),
+		"lake":      into(&c.Lake, r.text),
+		"reports":   into(&c.Reports, r.text),
+		"memory":    into(&c.Memory, r.memory),
+		"sources":   into(&sources, r.entries),
+		"catalogs":  into(&catalogs, r.entries),
+		"brands": func(node *yaml.Node) {
+			for _, e := range r.entries(node) {
+				r.addBrand(c, e)
+			}
+		},
+	})
+	if c.Currency == "" {
+		r.fail(root, "`currency` is missing: name the reporting currency, such as EUR")
+	}
+	if len(sources)+len(catalogs) == 0 {
+		r.fail(root, "`sources` is empty: add at least one")
+	}
+	taken := map[string]bool{}
+	for _, e := range append(sources, catalogs...) {
+		if taken[r.name(e.key)] {
+			r.fail(e.key, "%q names two sources or catalogs", e.key.Value)
+		}
+		taken[r.name(e.key)] = true
+	}
+	for _, e := range sources {
+		c.Sources = append(c.Sources, r.source(c, e))
+	}
+	for _, e := range catalogs {
+		c.Catalogs = append(c.Catalogs, r.catalog(e))
+	}
+	return c
+}
+
+func (r *reader) addBrand(c *Config, e entry) {
+	brand := Brand{Name: r.text(e.key)}
+	r.read(e.value, "brand "+brand.Name+": ", keys{
+		"labels":     into(&brand.Labels, r.texts),
+		"principals": into(&brand.Principals, r.texts),
+	})
+	for _, label := range append([]string{brand.Name}, brand.Labels...) {
+		if other, ok := c.BrandFor(label); ok {
+			r.fail(e.key, "%q names both %s and %s", label, other, brand.Name)
+		}
+		if label == "" || strings.EqualFold(label, Unallocated) {
+			r.fail(e.key, "%q can't name a brand", label)
+		}
+	}
+	c.Brands = append(c.Brands, brand)
+}
+
+func (r *reader) catalog(e entry) Catalog {
+	c := Catalog{Name: r.name(e.key), Region: DefaultRegion, Namespaces: map[string]string{}}
+	r.read(e.value, "catalog "+c.Name+": ", keys{
+		"type":   func(node *yaml.Node) { c.Type = r.oneOf(node, "catalog type", []string{"files", "sqlite"}) },
+		"path":   into(&c.Path, r.text),
+		"region": into(&c.Region, r.region),
+		"namespaces": func(node *yaml.Node) {
+			for _, namespace := range r.entries(node) {
+				c.Namespaces[strings.ToLower(namespace.key.Value)] = r.region(namespace.value)
+			}
+		},
+	})
+	if c.Type == "" || c.Path == "" {
+		r.fail(e.key, "catalog %s needs a `type` (files or sqlite) and a `path`", c.Name)
+	}
+	return c
+}
+
+var (
+	plainName    = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]*$`)
+	currencyCode = regexp.MustCompile(`^[A-Z]{3}$`)
+)
+
+// name reads a word that becomes a folder or the first part of table names.
+func (r *reader) name(node *yaml.Node) string {
+	name := strings.ToLower(r.text(node))
+	if !plainName.MatchString(name) {
+		r.fail(node, "%q may hold only letters, digits, _ and -", node.Value)
+	}
+	return name
+}
+
+func (r *reader) region(node *yaml.Node) string {
+	name := r.name(node)
+	if name == Group {
+		r.fail(node, "%q is the name of the group's own lake; call the region something else", Group)
+	}
+	return name
+}
+
+func (r *reader) currency(node *yaml.Node) string {
+	code := strings.ToUpper(r.text(node))
+	if !currencyCode.MatchString(code) {
+		r.fail(node, "%q is not a currency code such as EUR", node.Value)
+	}
+	return code
+}
+
+func (r *reader) patterns(node *yaml.Node) []string {
+	patterns := r.texts(node)
+	for _, pattern := range patterns {
+		if pattern == "" || !doublestar.ValidatePathPattern(pattern) {
+			r.fail(node, "%q is not a path or a valid pattern", pattern)
+		}
+	}
+	return patterns
+}
+
+func (r *reader) memory(node *yaml.Node) int64 {
+	size, err := humanize.ParseBytes(r.text(node))
+	if err != nil || size < leastMemory || size > 1<<50 {
+		r.fail(node, "memory must be a size such as 2GiB, and at least %s", humanize.IBytes(leastMemory))
+	}
+	return int64(size)
+}
+
+func (r *reader) timezone(node *yaml.Node) string {
+	name := r.text(node)
+	if _, err := time.LoadLocation(name); err != nil || name == "Local" {
+		r.fail(node, "%q is not a time zone such as Europe/Istanbul", node.Value)
+	}
+	return name
+}

@@ -1,0 +1,130 @@
+package pipeline
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"tributary/ingest"
+	"tributary/ingest/iceberg"
+	"tributary/internal/config"
+	"tributary/internal/duck"
+	"tributary/internal/model"
+)
+
+// ingest fills bronze, and returns how many rows the catalogs' log then has.
+func (r *region) ingest(ctx context.Context) (logRows int64, err error) {
+	r.Began("ingest")
+	started := time.Now()
+	r.loader = ingest.Loader{Workspace: r.workspace, Lake: r.Lake, Now: r.started}
+	if files, err := r.published(ctx, "bronze.files"); err != nil {
+		return 0, err
+	} else if files != "" {
+		if r.loader.Ledger, err = ingest.ReadLedger(ctx, r.DB, files); err != nil {
+			return 0, err
+		}
+	} else if r.Rebuild {
+		return 0, &config.Error{Cause: fmt.Sprintf("region %s has no bronze to rebuild from: run without --rebuild", r.name)}
+	}
+
+	var added ingest.Ledger
+	if !r.Rebuild {
+		if added, err = r.loader.Read(ctx, r.inputs); err != nil {
+			return 0, errors.Join(err, r.Lake.Discard())
+		}
+	}
+	r.settle = r.saveLedger
+	r.loader.Choose(r.inputs, !r.Rebuild)
+	rows, err := r.AppendLog(ctx, "bronze.iceberg_log", r.readCatalogs)
+	if err != nil {
+		return 0, err
+	}
+	for _, load := range added {
+		rows += load.Rows
+	}
+	r.Trace("ingest", &rows, started)
+	r.did("ingest", started, "%s from %s", Count(rows, "new row"), Count(len(added), "file"))
+	return logRows, r.DB.QueryRowContext(ctx, "select count(*) from bronze.iceberg_log").Scan(&logRows)
+}
+
+func (r *region) saveLedger(ctx context.Context, outcome error) error {
+	if gate, ok := errors.AsType[*model.GateError](outcome); ok {
+		r.loader.Ledger.Reject(gate.Loads)
+	} else if outcome == nil {
+		r.loader.Ledger.Accept()
+	}
+	return r.ReplaceLog(ctx, "bronze.files", model.Each(r.loader.Ledger, (*ingest.Load).Row))
+}
+
+func (r *region) readCatalogs(ctx context.Context) (model.Rows, error) {
+	catalogs := slices.DeleteFunc(slices.Clone(r.workspace.Catalogs), func(c config.Catalog) bool {
+		return r.Rebuild || !slices.Contains(c.Regions(), r.name)
+	})
+	reader := iceberg.Reader{Workspace: r.workspace, Region: r.name, Now: r.started, Seen: map[string]bool{}, Kept: map[string]bool{}}
+	var (
+		catalog, hash, table, kind string
+		id                         int64
+	)
+	err := r.DB.Each(ctx, "select source, content_hash, table_uuid, kind, id from previous.iceberg_log",
+		[]any{&catalog, &hash, &table, &kind, &id}, func() error {
+			reader.Seen[hash], reader.Kept[iceberg.Key(catalog, table, kind, id)] = true, true
+			return nil
+		})
+	return func(add duck.AddRow) error {
+		for _, catalog := range catalogs {
+			unreachable, err := reader.Read(ctx, catalog, add)
+			if err != nil {
+				return err
+			}
+			if unreachable != nil {
+				r.unreachable = errors.Join(r.unreachable, fmt.Errorf("catalog %s: %w", catalog.Name, unreachable))
+			}
+		}
+		return nil
+	}, err
+}
+
+// exposeBronze gives every feed a relation. One that no source uses gets no table.
+func (r *region) exposeBronze(ctx context.Context) error {
+	for _, feed := range allFeeds() {
+		definition := feed.Definition()
+		query := duck.Empty(definition.Columns)
+		if slices.ContainsFunc(r.inputs, func(input ingest.Input) bool { return input.Feed.Name == feed.Name }) {
+			draft, err := r.Lake.Draft(ctx, definition)
+			if err != nil {
+				return err
+			}
+			query = draft.Select()
+		}
+		if err := r.Expose(ctx, feed.Table(), query); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// loadRows fills bronze.loads.
+func (r *region) loadRows(afresh, startsOver bool) model.Rows {
+	isHistory, zones := map[string]bool{}, map[string]string{"": "UTC"}
+	for _, feed := range allFeeds() {
+		isHistory[feed.Name] = feed.History
+	}
+	for _, source := range r.workspace.Sources {
+		zones[source.Name] = source.Timezone
+	}
+	rank := 0
+	return model.Each(r.loader.Ledger.ByPath(), func(load *ingest.Load) []driver.Value {
+		rank++
+		counted := load.State == ingest.Accepted
+		return []driver.Value{
+			load.ID, load.Source, load.Feed, isHistory[load.Feed], load.File, path.Dir(load.File), rank, load.Rows,
+			string(load.Style.DecimalMark), string(load.Style.DateOrder), zones[load.Source], load.OnDisk,
+			load.Counts, load.Counts && (afresh || !counted), load.Counts != counted && !startsOver,
+			duck.OrNull(load.Dropped), duck.OrNull(load.Problem), load.ProblemLine,
+		}
+	})
+}

@@ -1,0 +1,96 @@
+package pipeline
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"tributary/ingest"
+	"tributary/ingest/bigquery"
+	"tributary/ingest/databricks"
+	"tributary/ingest/ecb"
+	"tributary/ingest/postgres"
+	"tributary/ingest/snowflake"
+	"tributary/ingest/trino"
+	"tributary/internal/config"
+	"tributary/internal/model"
+	"tributary/lineage/history"
+	"tributary/sql"
+)
+
+// Engines holds every engine by its name in the configuration.
+var Engines = map[string]ingest.Engine{
+	config.BigQuery:   bigquery.Engine{},
+	config.Databricks: databricks.Engine{},
+	config.Postgres:   postgres.Engine{},
+	config.Snowflake:  snowflake.Engine{},
+	config.Trino:      trino.Engine{},
+}
+
+func allFeeds() []ingest.Feed {
+	feeds := []ingest.Feed{ecb.Rates}
+	for _, name := range slices.Sorted(maps.Keys(Engines)) {
+		feeds = append(feeds, Engines[name].Feeds()...)
+	}
+	return feeds
+}
+
+// inputsOf lists the feeds that a region reads.
+func inputsOf(workspace *config.Config, region string) (inputs []ingest.Input) {
+	if len(workspace.Rates) > 0 {
+		inputs = append(inputs, ingest.Input{Feed: ecb.Rates, Patterns: workspace.Rates})
+	}
+	for _, source := range workspace.SourcesIn(region) {
+		for _, feed := range Engines[source.Engine].Feeds() {
+			if patterns := source.Files[feed.Key]; len(patterns) > 0 {
+				inputs = append(inputs, ingest.Input{Source: source.Name, Feed: feed, Patterns: patterns})
+			}
+		}
+	}
+	return inputs
+}
+
+// namingOf says how each source names its tables.
+func namingOf(workspace *config.Config) map[string]*history.Source {
+	sources := map[string]*history.Source{}
+	for _, s := range workspace.Sources {
+		source := &history.Source{Name: s.Name, Dialect: Engines[s.Engine].Dialect(), Database: s.Database, Schema: s.Schema, Mounts: s.Mounts}
+		if s.Engine == config.Snowflake {
+			// People write dw for DW, and Snowflake would take it for "dw".
+			source.Database, source.Schema = strings.ToUpper(s.Database), strings.ToUpper(s.Schema)
+		}
+		sources[s.Name] = source
+	}
+	return sources
+}
+
+var regionGraph = sync.OnceValues(func() (*model.Graph, error) {
+	models, err := model.Load(sql.Models, model.Region)
+	if err != nil {
+		return nil, err
+	}
+	for _, feed := range allFeeds() {
+		typed := &model.Model{Name: "typed." + feed.Name, Path: "the " + feed.Name + " feed", Store: model.Memory, Body: feed.Typed()}
+		if feed.History {
+			typed.Store = model.View // It is read once, and holds the SQL text.
+		}
+		models = append(models, typed)
+	}
+	return model.NewGraph(models)
+})
+
+var groupGraph = sync.OnceValues(func() (*model.Graph, error) {
+	models, err := model.Load(sql.Models, model.Group)
+	if err != nil {
+		return nil, err
+	}
+	return model.NewGraph(models)
+})
+
+func graphOf(lake string) (*model.Graph, error) {
+	if lake == config.Group {
+		return groupGraph()
+	}
+	return regionGraph()
+}

@@ -1,0 +1,105 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"time"
+
+	"tributary/ingest"
+	"tributary/internal/contract"
+	"tributary/internal/duck"
+	"tributary/internal/model"
+)
+
+// region is the run in a region's lake.
+type region struct {
+	*lakeRun
+	loader ingest.Loader
+	inputs []ingest.Input
+}
+
+func buildRegion(ctx context.Context, l *lakeRun) error {
+	r := &region{lakeRun: l, inputs: inputsOf(l.workspace, l.name)}
+	commits, err := r.ingest(ctx)
+	if err != nil {
+		return err
+	}
+	contracts, err := l.readContracts(ctx)
+	if err != nil {
+		return err
+	}
+	var counted []int64
+	for _, load := range r.loader.Ledger {
+		if load.Counts {
+			counted = append(counted, load.ID)
+		}
+	}
+	l.state = regionState(l.workspace, l.name)
+	l.state[inputsState] = fingerprint(l.state, l.AsOf, counted, commits, contracts.current)
+	if !l.Rebuild && l.state[inputsState] == l.Lake.State()[inputsState] {
+		return r.keepPublished(ctx)
+	}
+	afresh := l.Rebuild || l.state[typingState] != l.Lake.State()[typingState]
+	startsOver := afresh || l.state[rulesState] != l.Lake.State()[rulesState]
+
+	var shapes, records ingest.Dictionary
+	if err := l.DB.Register(append(ingest.Functions(), shapes.ShapeFunction(Engines), records.RecordFunction(Engines))...); err != nil {
+		return err
+	}
+	if err := r.exposeBronze(ctx); err != nil {
+		return err
+	}
+	compute := l.settings(l.workspace.SourcesIn(l.name), startsOver)
+	maps.Copy(compute, (&replay{db: l.DB, sources: namingOf(l.workspace)}).models())
+	maps.Copy(compute, map[string]model.Compute{
+		"bronze.loads":            model.Ready(r.loadRows(afresh, startsOver)),
+		"bronze.contracts":        model.Ready(contracts.rows()),
+		"silver.contract_schemas": model.Ready(contractSchemas(&contract.Places{Workspace: l.workspace, Sources: namingOf(l.workspace)}, contracts.current)),
+		"silver.shapes":           newEntries(l.DB, &shapes, "select shape_id from previous.shapes", afresh),
+		"silver.engine_records":   newEntries(l.DB, &records, "select record_id from previous.engine_records", afresh),
+	})
+	return l.buildModels(ctx, model.Plan{Compute: compute, Afresh: afresh})
+}
+
+// keepPublished ends a run that has nothing new. What the checks found still holds.
+func (r *region) keepPublished(ctx context.Context) error {
+	started := time.Now()
+	runs, err := r.published(ctx, Place(r.workspace, r.name).RunsTable)
+	if err != nil {
+		return err
+	}
+	var checks []byte
+	if err := r.DB.QueryRowContext(ctx, "select checks from ("+runs+") where run_id = ?", r.Lake.Run()).Scan(&checks); err != nil {
+		return err
+	}
+	if err := json.Unmarshal(checks, &r.Results); err != nil {
+		return err
+	}
+	r.unchanged = true
+	r.warnOfChecks()
+	r.did("models", started, "nothing new")
+	return nil
+}
+
+// newEntries stores the texts that this run met and the lake doesn't have.
+func newEntries(db *duck.DB, dictionary *ingest.Dictionary, storedIDs string, afresh bool) model.Compute {
+	return func(ctx context.Context) (model.Rows, error) {
+		entries := dictionary.Entries
+		dictionary.Entries = nil
+		var id int64
+		if !afresh && len(entries) > 0 {
+			if err := db.Each(ctx, storedIDs, []any{&id}, func() error { delete(entries, id); return nil }); err != nil {
+				return nil, err
+			}
+		}
+		return func(add duck.AddRow) error {
+			for id, entry := range entries {
+				if err := add(id, entry.Engine, entry.Text); err != nil {
+					return err
+				}
+			}
+			return nil
+		}, nil
+	}
+}

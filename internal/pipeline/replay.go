@@ -1,0 +1,181 @@
+package pipeline
+
+import (
+	"context"
+	"database/sql/driver"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"tributary/internal/duck"
+	"tributary/internal/model"
+	"tributary/lineage"
+	"tributary/lineage/history"
+)
+
+// replay runs a region's statements through lineage, and hands the result to the models.
+type replay struct {
+	db      *duck.DB
+	sources map[string]*history.Source
+
+	executions []int64 // In the order replayed.
+	outcome    history.Outcome
+}
+
+func (r *replay) models() map[string]model.Compute {
+	return map[string]model.Compute{
+		"silver.learned_schemas":    r.run,
+		"silver.execution_effects":  model.Ready(r.executionRows),
+		"silver.effects":            r.perEffect(effectRow),
+		"silver.effect_links":       r.perEffect(linkRows),
+		"silver.effect_edges":       r.perEffect(edgeRows),
+		"silver.effect_columns":     r.perEffect(columnRows),
+		"silver.effect_definitions": r.perEffect(definitionRows),
+	}
+}
+
+// run replays the statements in scope, and returns the schemas that they changed.
+func (r *replay) run(ctx context.Context) (model.Rows, error) {
+	var startsAt, readFrom time.Time
+	if err := r.db.QueryRowContext(ctx, "select starts_at, read_from from silver.scope").Scan(&startsAt, &readFrom); err != nil {
+		return nil, err
+	}
+	learned, err := r.schemas(ctx, `
+		select table_name, known_from, column_names, refreshes from previous.learned_schemas
+		where known_from < (select read_from from silver.scope)
+		qualify row_number() over (partition by table_name order by known_from desc, sequence_number desc) = 1
+		order by known_from, table_name`)
+	if err != nil {
+		return nil, err
+	}
+	declared, err := r.schemas(ctx, `
+		select table_name, known_from, column_names, null from silver.declared_schemas order by known_from, table_name, version`)
+	if err != nil {
+		return nil, err
+	}
+	statements := history.NewReplay(learned, declared)
+	if err := r.addEvents(ctx, statements, readFrom); err != nil {
+		return nil, err
+	}
+	r.outcome = statements.Finish()
+
+	changes := slices.DeleteFunc(r.outcome.Learned, func(s history.Schema) bool { return s.At.Before(startsAt) })
+	var sequence int64
+	return model.Each(changes, func(s history.Schema) []driver.Value {
+		sequence++
+		return []driver.Value{s.At.Format("2006-01"), s.Table, s.At, sequence, s.Columns, s.Refreshes}
+	}), nil
+}
+
+func (r *replay) schemas(ctx context.Context, query string) ([]history.Schema, error) {
+	return duck.Collect(ctx, r.db, query, func(s *history.Schema) []any {
+		return []any{&s.Table, &s.At, duck.Strings(&s.Columns), duck.Strings(&s.Refreshes)}
+	})
+}
+
+func (r *replay) addEvents(ctx context.Context, statements *history.Replay, readFrom time.Time) error {
+	var (
+		id, execution, record int64
+		text, source          string
+		event                 history.Event
+	)
+	shapes, records := map[int64]string{}, map[int64]*history.Record{}
+	err := r.db.Each(ctx, "select shape_id, sql_text from silver.shapes where shape_id in (select shape_id from silver.executions)",
+		[]any{&id, &text}, func() error { shapes[id] = text; return nil })
+	if err != nil {
+		return err
+	}
+	err = r.db.Each(ctx, "select record_id, content from silver.engine_records where record_id in (select record_id from silver.executions)",
+		[]any{&id, &text}, func() error { records[id] = &history.Record{}; return json.Unmarshal([]byte(text), records[id]) })
+	if err != nil {
+		return err
+	}
+	return r.db.Each(ctx, `
+		select execution_id, source, ended_at, session_id, database_name, schema_name, shape_id, record_id, is_connector
+		from silver.attributed
+		where succeeded and not is_script
+		order by ended_at, source, sequence_number, statement_id`,
+		[]any{
+			&execution, &source, &event.At, duck.Optional(&event.Session), duck.Optional(&event.Database), duck.Optional(&event.Schema),
+			duck.Optional(&event.Shape), duck.Optional(&record), &event.ReadsNothing,
+		}, func() error {
+			event.Source, event.SQL, event.Record = r.sources[source], shapes[event.Shape], records[record]
+			event.SessionOnly = event.At.Before(readFrom)
+			r.executions = append(r.executions, execution)
+			statements.Add(event)
+			return nil
+		})
+}
+
+func (r *replay) executionRows(add duck.AddRow) error {
+	views, epoch := map[string][]string{}, 0
+	for i, execution := range r.executions {
+		effect := r.outcome.EffectOf[i]
+		for _, definition := range r.outcome.Effects[effect].Defines {
+			if !slices.Equal(views[definition.Table], definition.Reads) {
+				views[definition.Table] = definition.Reads
+				epoch++
+			}
+		}
+		if err := add(execution, effect, i, epoch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// perEffect gives each of an effect's rows the effect's id.
+func (r *replay) perEffect(rows func(*history.Effect) [][]driver.Value) model.Compute {
+	return model.Ready(func(add duck.AddRow) error {
+		for id := range r.outcome.Effects {
+			for _, row := range rows(&r.outcome.Effects[id]) {
+				if err := add(append([]driver.Value{id}, row...)...); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func effectRow(e *history.Effect) [][]driver.Value {
+	return [][]driver.Value{{string(e.Status), duck.OrNull(e.Reason), e.Reads, e.Writes, e.Beneath, e.Through}}
+}
+
+func linkRows(e *history.Effect) (rows [][]driver.Value) {
+	for _, link := range e.Links {
+		rows = append(rows, []driver.Value{link.From, link.To, link.Evidence&history.FromSQL != 0, link.Evidence&history.FromRecord != 0})
+	}
+	return rows
+}
+
+func edgeRows(e *history.Effect) (rows [][]driver.Value) {
+	for _, edge := range e.Edges {
+		rows = append(rows, []driver.Value{
+			edge.From.Table, edge.From.Name, edge.To.Table, edge.To.Name, kindOf(edge.Role), edge.Role.String(),
+			edge.Evidence&history.FromSQL != 0, edge.Evidence&history.FromRecord != 0,
+		})
+	}
+	return rows
+}
+
+func kindOf(role lineage.Role) string {
+	if role.Direct() {
+		return "direct"
+	}
+	return "indirect"
+}
+
+func columnRows(e *history.Effect) (rows [][]driver.Value) {
+	for _, column := range e.Columns {
+		rows = append(rows, []driver.Value{column.Table, column.Name})
+	}
+	return rows
+}
+
+func definitionRows(e *history.Effect) (rows [][]driver.Value) {
+	for _, definition := range e.Defines {
+		rows = append(rows, []driver.Value{definition.Table, definition.IsView, definition.Reads})
+	}
+	return rows
+}

@@ -1,0 +1,198 @@
+package pipeline
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql/driver"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"tributary/internal/config"
+	"tributary/internal/duck"
+	"tributary/internal/lake"
+	"tributary/internal/model"
+	"tributary/sql"
+)
+
+// The statuses of a run.
+const (
+	Published = "published"
+	Unchanged = "unchanged"
+	Stopped   = "stopped"
+	Failed    = "failed"
+)
+
+// run is what all lakes share in one invocation.
+type run struct {
+	Options
+	workspace *config.Config
+	id        string
+	started   time.Time
+}
+
+func newRunID(started time.Time) string {
+	return started.Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:4])
+}
+
+// lakeRun is the run in one lake.
+type lakeRun struct {
+	run
+	*model.Runner
+	name      string
+	startedAt time.Time
+
+	// The builder sets these.
+	state       map[string]string // For the next run.
+	unchanged   bool
+	unreachable error
+	// settle, if set, writes what depends on how the run ended.
+	settle func(ctx context.Context, outcome error) error
+}
+
+// LakeError is a failure in one lake. Nothing but bronze was committed there.
+type LakeError struct {
+	Lake string
+	Err  error
+}
+
+func (e *LakeError) Error() string { return e.Err.Error() }
+func (e *LakeError) Unwrap() error { return e.Err }
+
+// inLake opens a lake, builds it, and publishes it whole or not at all.
+func (r run) inLake(ctx context.Context, name string, memory int64, build func(context.Context, *lakeRun) error) (err error) {
+	defer func() {
+		r.Observer.Began(name, "")
+		if err != nil && !errors.Is(err, ErrIncomplete) {
+			err = &LakeError{Lake: name, Err: err}
+		}
+	}()
+	l := &lakeRun{run: r, name: name, startedAt: time.Now().UTC()}
+	graph, err := graphOf(name)
+	if err != nil {
+		return err
+	}
+	writer, err := lake.OpenWriter(ctx, Place(r.workspace, name), r.id)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, writer.Close()) }()
+	db, err := duck.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	if err := errors.Join(db.Limit(ctx, memory, writer.SpillDir()), db.Exec(ctx, setUp+sql.DuckDBHelpers)); err != nil {
+		return err
+	}
+	l.Runner = &model.Runner{Graph: graph, DB: db, Lake: writer, Began: func(stage string) { r.Observer.Began(name, stage) }}
+
+	outcome := build(ctx, l)
+	if err := errors.Join(outcome, l.finish(context.WithoutCancel(ctx), outcome)); err != nil {
+		return err
+	}
+	if l.unreachable != nil {
+		return fmt.Errorf("%w: %w", ErrIncomplete, l.unreachable)
+	}
+	return nil
+}
+
+const setUp = `set preserve_insertion_order = false; set parquet_metadata_cache = true;
+create schema settings; create schema bronze; create schema typed; create schema silver;
+create schema gold; create schema aggregates; create schema previous;`
+
+// finish logs the run and commits it: all of it, or after a failure only bronze.
+func (l *lakeRun) finish(ctx context.Context, outcome error) error {
+	l.Began("publish")
+	started := time.Now()
+	if l.settle != nil {
+		if err := l.settle(ctx, outcome); err != nil {
+			return err
+		}
+	}
+	status, problem := Published, ""
+	// A gate's rows may be personal, and the group reads this log.
+	if gate, ok := errors.AsType[*model.GateError](outcome); ok {
+		status, problem = Stopped, gate.Summary()
+	} else if _, ok := errors.AsType[*config.Error](outcome); ok {
+		status, problem = Failed, outcome.Error()
+	} else if outcome != nil {
+		status, problem = Failed, "see the run's output"
+	} else if l.unchanged {
+		status = Unchanged
+	}
+	stages, checks := l.traceJSON()
+	row := []driver.Value{l.id, l.name, l.startedAt, time.Now().UTC(), l.AsOf, status, duck.OrNull(problem), stages, checks}
+	logRun := model.Ready(func(add duck.AddRow) error { return add(row...) })
+	if _, err := l.AppendLog(ctx, Place(l.workspace, l.name).RunsTable, logRun); err != nil {
+		return err
+	}
+	if outcome != nil {
+		return l.Lake.Abandon(ctx, func(table string) bool { return strings.HasPrefix(table, "bronze.") })
+	}
+	if err := l.Lake.Publish(ctx, l.state); err != nil {
+		return err
+	}
+	if !l.unchanged {
+		l.did("publish", started, "%d tables tagged %s", len(l.Lake.Tables()), lake.VerifiedTag)
+	}
+	return nil
+}
+
+func (l *lakeRun) traceJSON() (stages, checks string) {
+	// Neither holds anything that fails to encode.
+	encodedStages, _ := json.Marshal(l.Stages)
+	encodedChecks, _ := json.Marshal(l.Results)
+	return string(encodedStages), string(encodedChecks)
+}
+
+// buildModels builds every model, and tells what the checks found.
+func (l *lakeRun) buildModels(ctx context.Context, plan model.Plan) error {
+	started, stages := time.Now(), len(l.Stages)
+	if err := l.Build(ctx, plan); err != nil {
+		return err
+	}
+	passed := len(l.Results) - l.warnOfChecks()
+	l.did("models", started, "%d built, %d checks passed", len(l.Stages)-stages, passed)
+	return nil
+}
+
+func (l *lakeRun) warnOfChecks() (warnings int) {
+	for _, result := range l.Results {
+		if result.Failures == 0 {
+			continue
+		}
+		warnings++
+		switch {
+		case len(result.Examples) == 0:
+			l.warn("check", "%s (%d rows)", result.Summary(), result.Failures)
+		case result.Failures == 1:
+			l.warn("check", "%s", result.Examples[0])
+		default:
+			l.warn("check", "%s (and %d more)", result.Examples[0], result.Failures-1)
+		}
+	}
+	return warnings
+}
+
+func (l *lakeRun) did(step string, started time.Time, format string, args ...any) {
+	l.Observer.Did(Step{Lake: l.name, Name: step, Summary: fmt.Sprintf(format, args...), Took: time.Since(started)})
+}
+
+func (l *lakeRun) warn(step, format string, args ...any) {
+	l.Observer.Did(Step{Lake: l.name, Name: step, Summary: fmt.Sprintf(format, args...), Warning: true})
+}
+
+// published returns a query for a table as last published, or "" if there is none.
+func (l *lakeRun) published(ctx context.Context, table string) (string, error) {
+	if !l.Lake.Has(table) {
+		return "", nil
+	}
+	version, err := l.Lake.Read(ctx, table)
+	if err != nil {
+		return "", err
+	}
+	return version.Select(), nil
+}

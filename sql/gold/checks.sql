@@ -1,0 +1,15 @@
+-- The result of every check in every run of every lake.
+-- lake: group
+-- store: whole
+select
+    run_id,
+    lake,
+    started_at,
+    json_text(result, '$.model') as model,
+    json_text(result, '$.name') as check_name,
+    json_text(result, '$.claim') as claim,
+    cast(json_text(result, '$.blocking') as boolean) as blocking,
+    cast(json_text(result, '$.failures') as bigint) as failures, -- Offending rows.
+    json_text(result, '$.failures') = '0' as passed
+from gold.all_runs
+cross join unnest(json_items(checks)) as listed (result);

@@ -1,0 +1,16 @@
+-- A table's reads: the days on which a runner read it while writing a table, or none.
+-- lake: group
+-- store: view
+with distinct_reads as (
+    select period, day, table_name, runner, cast(null as varchar) as written
+    from gold.table_reads
+    where not is_view and size_of(writes) = 0
+    union
+    select period, day, table_name, runner, written
+    from gold.table_reads
+    cross join unnest(writes) as listed (written)
+    where not is_view
+)
+select period, table_name, runner, written, count(*) as days
+from distinct_reads
+group by period, table_name, runner, written;

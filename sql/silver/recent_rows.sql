@@ -1,0 +1,20 @@
+-- The history rows that this run works through, each counted once: those in
+-- scope, and the earlier ones of their sessions.
+-- store: view
+with counted as not materialized (
+    select *
+    from silver.usable_rows as usable
+    where part not in ('attribution', 'access') and not exists (
+        select 1 from silver.repeats as repeats where repeats.load_id = usable.load_id and repeats.position = usable.position
+    )
+)
+select * from counted where ended_at >= (select read_from from silver.scope)
+union all
+select *
+from counted
+where ended_at < (select read_from from silver.scope) and exists (
+    select 1
+    from silver.usable_rows as later
+    where later.source = counted.source and later.session_id = counted.session_id
+        and later.ended_at >= (select read_from from silver.scope)
+);
