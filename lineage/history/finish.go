@@ -12,17 +12,21 @@ func (r *Replay) Finish() Outcome {
 	r.cache, r.sessions = scriptCache{}, nil
 	r.settle()
 
-	out := Outcome{EffectOf: make([]int32, 0, r.events), Learned: r.schemas.learned}
+	out := Outcome{EffectOf: make([]int32, 0, r.events)}
+	if r.started {
+		out.Learned = r.schemas.learned
+	}
 	var effects []int32 // As steps in the store.
-	indexOf := map[int32]int32{}
+	var indexOf []int32 // By step, or -1.
 	number := func(entries []entry) int32 {
 		id := r.store.put(r.effect(entries))
-		index, ok := indexOf[id]
-		if !ok {
-			index, effects = int32(len(effects)), append(effects, id)
-			indexOf[id] = index
+		for int(id) >= len(indexOf) {
+			indexOf = append(indexOf, -1)
 		}
-		return index
+		if indexOf[id] < 0 {
+			indexOf[id], effects = int32(len(effects)), append(effects, id)
+		}
+		return indexOf[id]
 	}
 	ofStep := slices.Repeat([]int32{-1}, len(r.store.steps))
 	ofScript := map[string]int32{}

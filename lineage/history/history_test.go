@@ -246,6 +246,7 @@ func TestTableName(t *testing.T) {
 		{lineage.Trino, "", "", "pg.stg.t", "firat_pg.dwh.stg.t"},
 		{lineage.Postgres, "dwh", "", "t", "src.dwh.public.t"},
 		{lineage.Databricks, "main", "", "t", "src.main.default.t"},
+		{lineage.BigQuery, "p", "", "Mart.INFORMATION_SCHEMA.TABLES", "src.p.Mart.INFORMATION_SCHEMA.TABLES"},
 		{lineage.BigQuery, "", "", "My-Project.Mart.Sales", "src.my-project.Mart.Sales"},
 	} {
 		source := history.Source{Name: "src", Dialect: c.dialect, Database: c.database, Schema: c.schema, Mounts: mounts}

@@ -62,6 +62,8 @@ func (s *Source) complete(name lineage.Name, database, schema string) lineage.Na
 		parts = lineage.Name{database, name[0], name[1]}
 	case len(name) == 3 && name[1] == "":
 		parts = lineage.Name{name[0], cmp.Or(habitsOf(s.Dialect).homeSchema, schema), name[2]}
+	case len(name) == 3 && s.Dialect == lineage.BigQuery && strings.EqualFold(name[1], "information_schema"):
+		parts = slices.Concat(lineage.Name{database}, name) // It lies inside a dataset or a region.
 	default:
 		parts = slices.Clone(name)
 	}

@@ -101,18 +101,13 @@ func (r *run) targets(result *lineage.Result) []target {
 		case len(t.Name) == 0:
 		case !creates(t.Action):
 			targets = append(targets, target{Target: t, table: r.find(t.Name)})
-		case t.Temporary && !r.isGlobalTemp(t.Name) || r.namesTempSchema(t.Name):
+		case t.Temporary || r.namesTempSchema(t.Name):
 			targets = append(targets, target{Target: t, table: r.tempID(t.Name)})
 		default:
 			targets = append(targets, target{Target: t, table: r.place(t.Name)})
 		}
 	}
 	return targets
-}
-
-// isGlobalTemp recognises Spark's global temporary views, which all sessions see.
-func (r *run) isGlobalTemp(name lineage.Name) bool {
-	return r.source.Dialect == lineage.Databricks && len(name) == 2 && name[0] == "global_temp"
 }
 
 // sources returns the tables that the statement selects from.

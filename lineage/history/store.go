@@ -12,7 +12,8 @@ import (
 // them once. What it returns is shared, and must not be changed.
 type stepStore struct {
 	strings map[string]string
-	ids     map[packedStep]int32
+	seed    maphash.Seed
+	byHash  map[uint32]int32
 	steps   []packedStep
 
 	names   pool[string]
@@ -36,7 +37,7 @@ type packedDefinition struct {
 }
 
 func newStepStore() *stepStore {
-	s := &stepStore{strings: map[string]string{}, ids: map[packedStep]int32{}}
+	s := &stepStore{strings: map[string]string{}, seed: maphash.MakeSeed(), byHash: map[uint32]int32{}}
 	column := func(c lineage.Column) lineage.Column {
 		return lineage.Column{Table: s.own(c.Table), Name: s.own(c.Name)}
 	}
@@ -79,10 +80,8 @@ func (s *stepStore) put(st *step) int32 {
 			return packedDefinition{d.Table, d.IsView, s.names.put(d.Reads)}
 		})),
 	}
-	id, ok := s.ids[packed]
-	if !ok {
-		id = int32(len(s.steps))
-		s.ids[packed] = id
+	id, isNew := findOrAdd(s.byHash, maphash.Comparable(s.seed, packed), len(s.steps), func(id int32) bool { return s.steps[id] == packed })
+	if isNew {
 		s.steps = append(s.steps, packed)
 	}
 	return id
@@ -94,7 +93,7 @@ func (s *stepStore) putAll(steps []step) []int32 {
 
 // seal frees what only put needs.
 func (s *stepStore) seal() {
-	s.strings, s.ids = nil, nil
+	s.strings, s.byHash = nil, nil
 	s.names.byHash, s.links.byHash, s.edges.byHash, s.columns.byHash = nil, nil, nil, nil
 }
 
@@ -134,16 +133,24 @@ func (p *pool[T]) put(list []T) int32 {
 	for _, item := range list {
 		sum = sum*31 + maphash.Comparable(p.seed, item)
 	}
-	for hash := uint32(sum); ; hash++ { // A list that collides takes the next free hash.
-		id, taken := p.byHash[hash]
+	id, isNew := findOrAdd(p.byHash, sum, len(p.lists), func(id int32) bool { return slices.Equal(p.lists[id], list) })
+	if isNew {
+		p.lists = append(p.lists, mapped(list, p.own))
+	}
+	return id
+}
+
+// findOrAdd looks a value up in an index that holds no copy of it. A value that
+// collides takes the next free hash.
+func findOrAdd(byHash map[uint32]int32, sum uint64, nextID int, equals func(id int32) bool) (id int32, isNew bool) {
+	for hash := uint32(sum); ; hash++ {
+		id, taken := byHash[hash]
 		if !taken {
-			id = int32(len(p.lists))
-			p.byHash[hash] = id
-			p.lists = append(p.lists, mapped(list, p.own))
-			return id
+			byHash[hash] = int32(nextID)
+			return int32(nextID), true
 		}
-		if slices.Equal(p.lists[id], list) {
-			return id
+		if equals(id) {
+			return id, false
 		}
 	}
 }
