@@ -41,6 +41,8 @@ type value struct {
 	ordinal int16
 }
 
+func (v value) isRow() bool { return v.shape == star || v.shape == fields }
+
 type expression struct {
 	references []reference
 	value
@@ -65,6 +67,7 @@ const (
 type selectItem struct {
 	expression // Its name is the alias, if it has one.
 	options    *itemOptions
+	unwritten  bool // A star that the syntax implies, which mentions no columns.
 }
 
 // itemOptions are the rare parts of a select item.
@@ -279,6 +282,7 @@ type createStatement struct {
 	columns  []string // As declared.
 	appended []string // Declared after the others, as partitions.
 	like     []likeClause
+	refresh  statement // What maintains it, instead of a query.
 	source   *query
 }
 

@@ -31,8 +31,8 @@ const (
 // feature is one way in which dialects differ.
 type feature uint64
 
-// Lexical features.
 const (
+	// Lexical.
 	backtickNames       feature = 1 << iota // `name`, and then "text" is a string.
 	backslashEscapes                        // 'it\'s'.
 	escapeStrings                           // E'it\'s'.
@@ -59,6 +59,13 @@ const (
 	nameFunctions   // IDENTIFIER('a.b').
 	declareSections // One DECLARE introduces many variables.
 	topClause       // SELECT TOP 10.
+
+	// Minor forms that one engine alone has, and that would be ambiguous in the others.
+	googleForms
+	snowflakeForms
+	sparkForms
+	postgresForms
+	duckForms
 
 	// Meaning.
 	lateralAliases     // A select item may use an earlier one's alias.
@@ -87,7 +94,7 @@ var (
 		nameCase:      keepsTableCase,
 		features: backtickNames | backslashEscapes | tripleQuotes | hashComments | dashedNames |
 			trailingCommas | pipes | fromFirst |
-			bareDateParts | rowValues | structFields | arrayPathTables | pivotPrefixes,
+			bareDateParts | rowValues | structFields | arrayPathTables | pivotPrefixes | googleForms,
 	}
 	Snowflake = &Dialect{
 		Name:          "snowflake",
@@ -96,7 +103,7 @@ var (
 		features: backslashEscapes | dollarQuotes | slashComments | stages |
 			colonPaths | arrowLambdas | trailingCommas | nameFunctions | declareSections | topClause |
 			lateralAliases | bareDateParts | useNamesDatabase | renameLeavesSchema | implicitRecursion |
-			numberedColumns | quotedPivotNames,
+			numberedColumns | quotedPivotNames | snowflakeForms,
 	}
 	Databricks = &Dialect{
 		Name:          "databricks",
@@ -104,7 +111,7 @@ var (
 		aliases:       []string{"spark", "sparksql"},
 		features: backtickNames | backslashEscapes | rawEndsAtQuote | dollarQuotes | nestedComments | digitsMayStartNames |
 			colonPaths | arrowLambdas | pipes | fromFirst | nameFunctions |
-			lateralAliases | bareDateParts | structFields,
+			lateralAliases | bareDateParts | structFields | sparkForms,
 	}
 	Postgres = &Dialect{
 		Name:          "postgres",
@@ -113,7 +120,7 @@ var (
 		nameCase:      foldsToLower,
 		features: escapeStrings | dollarQuotes | taggedDollarQuotes | nestedComments | customOperators |
 			selectInto | declareSections |
-			rowValues | callsNameOutputs,
+			rowValues | callsNameOutputs | postgresForms,
 	}
 	Trino = &Dialect{
 		Name:          "trino",
@@ -126,7 +133,7 @@ var (
 		valuesColumns: numbering{prefix: "col"},
 		features: escapeStrings | dollarQuotes | taggedDollarQuotes | nestedComments | customOperators |
 			arrowLambdas | trailingCommas | fromFirst | prefixAliases |
-			lateralAliases | rowValues | structFields | implicitLateral | usingKeepsPlace | listsInSearchPath,
+			lateralAliases | rowValues | structFields | implicitLateral | usingKeepsPlace | listsInSearchPath | duckForms,
 	}
 )
 

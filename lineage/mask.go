@@ -260,6 +260,9 @@ func (m *masker) open(bracket byte, after int) int {
 		if start, end, next, ok := m.dialect.nameInCall(m.src, after); ok {
 			m.out = append(m.out[:m.wordStart], m.src[start:end]...)
 			m.last = wroteValue
+			if isWordByte[m.src[end-1]] {
+				m.last = wroteWord
+			}
 			return next
 		}
 	}
@@ -268,12 +271,13 @@ func (m *masker) open(bracket byte, after int) int {
 		isPivot: equalsAny(word, "pivot", "unpivot"),
 		isRow:   m.frame.list != noList && (startsItem || equalsAny(word, "values", "row")),
 		hasOrdinals: m.frame.hasOrdinals && equalsAny(word, "rollup", "cube", "sets") ||
-			m.frame.hasOrdinals && !m.frame.isQuery && startsItem,
+			m.frame.hasOrdinals && !m.frame.isQuery && startsItem ||
+			equalsAny(word, "on") && equalsAny(viewOf(m.out[max(len(m.out)-len("distinct on"), 0):]), "distinct on"),
 	}
 	if bracket == '[' || equalsAny(word, "in") && !m.frame.isPivot {
 		inner.list = bracketedList
 	}
-	touches := m.last == wroteWord && !isSpacedKeyword(word) || m.last == wroteValue && bracket == '['
+	touches := bracket != '{' && m.last == wroteWord && !isSpacedKeyword(word) || bracket == '[' && m.last == wroteValue
 	if m.last > wroteJoiner && !touches {
 		m.out = append(m.out, ' ')
 	}

@@ -55,7 +55,7 @@ func (m *masker) namesSchema() bool {
 	rest, _ = cutPrefixFold(rest, "session ")
 	rest, _ = cutPrefixFold(rest, "local ")
 	_, isPath := cutPrefixFold(rest, "search_path ")
-	return isPath || equalsAny(rest, "schema", "schema =", "schema to", "catalog")
+	return isPath || equalsAny(rest, "schema", "schema to", "catalog") || m.dialect.has(duckForms) && equalsAny(rest, "schema =")
 }
 
 func (m *masker) keepSchemas(literal string) bool {

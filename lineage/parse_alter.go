@@ -9,7 +9,7 @@ func (p *parser) acceptTableKind() bool {
 		ahead++
 	}
 	kind := p.peek(ahead).text
-	if kind != "table" && kind != "view" || p.peek(ahead+1).text == "function" && p.has(dashedNames) {
+	if kind != "table" && kind != "view" || p.peek(ahead+1).text == "function" && p.has(googleForms) {
 		return false
 	}
 	p.seek(p.pos + ahead + 1)
@@ -152,7 +152,7 @@ func (p *parser) drop() statement {
 func (p *parser) targetList(action Action) *command {
 	list := &command{}
 	for ok := true; ok; ok = p.accept(",") {
-		if p.has(selectInto) {
+		if p.has(postgresForms) {
 			p.accept("only")
 		}
 		list.targets = append(list.targets, Target{Action: action, Name: p.tableName()})

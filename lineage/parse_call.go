@@ -11,7 +11,7 @@ func (p *parser) call(name string) value {
 	p.callClauses(mark)
 	p.inAggregate, p.inSubscript = wasAggregate, wasSubscript
 	switch {
-	case name == "columns" && p.has(prefixAliases):
+	case name == "columns" && p.has(duckForms):
 		return p.columnsFunction(mark, first)
 	case name == "identifier" && p.has(nameFunctions):
 		if p.at("(") {
@@ -102,6 +102,11 @@ func (p *parser) argumentPrefix(function string) {
 		if p.atAny("returning", "absent") || p.atPhrase("null", "on") {
 			p.argumentTail(function)
 		}
+	case "xmlroot":
+		p.value()
+		for p.accept(",") {
+			p.skipToItemEnd()
+		}
 	case "descriptor":
 		p.seek(p.afterBrackets(p.pos-1) - 1)
 	default:
@@ -124,9 +129,12 @@ func (p *parser) argument() value {
 		p.refer(subqueryReference, nil, p.tableArgument())
 	case p.tok.kind == tokenWord && p.startsQuery(p.pos) && !p.at("values"):
 		p.refer(subqueryReference, nil, p.query())
-	case p.atAny("model", "connection") && p.peek(1).isName() && !isReserved(p.peek(1).text) && p.has(dashedNames):
+	case p.atAny("model", "connection") && p.peek(1).isName() && !isReserved(p.peek(1).text) && p.has(googleForms):
 		p.next()
 		p.dottedName()
+	case p.atPhrase("*", "columns", "("):
+		p.next()
+		p.value()
 	case p.at("key") && p.peek(2).text == "value":
 		p.next()
 		p.value()
@@ -162,11 +170,11 @@ func (p *parser) tableArgument() *query {
 func (p *parser) lambda() bool {
 	var parameters []string
 	switch {
-	case p.at("lambda") && p.has(prefixAliases) && p.peek(1).isName() && (p.peek(2).text == ":" || p.peek(2).text == ","):
+	case p.at("lambda") && p.has(duckForms) && p.peek(1).isName() && (p.peek(2).text == ":" || p.peek(2).text == ","):
 		p.next()
 		parameters = p.names()
 		p.next()
-	case !p.has(arrowLambdas | pipes):
+	case !p.has(arrowLambdas):
 		return false
 	case p.tok.isName() && p.peek(1).text == "->":
 		if p.has(customOperators) && p.peek(2).isLiteral() {
@@ -348,9 +356,10 @@ func (p *parser) frameBound() {
 func (p *parser) sortKeys() {
 	for {
 		p.value()
-		if p.sortOrder(); !p.accept(",") {
+		if p.sortOrder(); !p.at(",") || p.peek(2).text == "=>" || p.nextIsAny("table") {
 			return
 		}
+		p.next()
 	}
 }
 
@@ -372,15 +381,15 @@ func (p *parser) atDatePart() bool {
 		return false
 	}
 	next := p.peek(1).text
-	return (next == "," || next == ")" || next == "(" && p.at("week") && p.has(dashedNames)) && dateParts[p.tok.text]
+	return (next == "," || next == ")" || next == "(" && p.at("week") && p.has(googleForms)) && dateParts[p.tok.text]
 }
 
 func (p *parser) isDatePartPosition(function string, position int) bool {
 	switch {
 	case function == "last_day":
 		return position == 1
-	case p.has(dashedNames):
+	case p.has(googleForms):
 		return position == 1 && strings.HasSuffix(function, "_trunc") || position == 2 && strings.HasSuffix(function, "_diff")
 	}
-	return position == 0 && p.has(stages) && (function == "date_trunc" || function == "date_part")
+	return position == 0 && p.has(snowflakeForms) && (function == "date_trunc" || function == "date_part")
 }

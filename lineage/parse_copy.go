@@ -1,19 +1,15 @@
 package lineage
 
-// Files and stages are not tables, so loading has no reads and unloading no target.
+// Files and snowflakeForms are not tables, so loading has no reads and unloading no target.
 
 func (p *parser) copy() statement {
 	switch {
-	case p.atAny("files") && p.nextIsAny("into"), p.atPhrase("from", "database"):
+	case p.at("files") && p.nextIsAny("into"), p.atPhrase("from", "database"):
 		return p.administrative()
 	case p.accept("into"):
 		return p.copyInto()
 	case p.at("("):
-		p.next()
-		inner := p.queryOrWrite()
-		p.expect(")", "to")
-		p.fileOptions()
-		return inner
+		return p.unload()
 	}
 	p.accept("binary")
 	table := p.tableName()
@@ -38,6 +34,14 @@ func (p *parser) copy() statement {
 		}})
 	}
 	return &queryStatement{query: &query{body: core}}
+}
+
+func (p *parser) unload() statement {
+	p.expect("(")
+	inner := p.queryOrWrite()
+	p.expect(")", "to")
+	p.fileOptions()
+	return inner
 }
 
 func (p *parser) fileOptions() {

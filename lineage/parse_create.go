@@ -1,5 +1,7 @@
 package lineage
 
+import "cmp"
+
 var createModifiers = words(`global local temp temporary volatile transient unlogged external foreign secure recursive
 	materialized dynamic iceberg hybrid interactive live streaming private snapshot event managed unique constraint
 	default trusted procedural aggregate public persistent`)
@@ -23,7 +25,7 @@ func (p *parser) create() statement {
 	case p.accept("table"):
 	case p.accept("stream"):
 		return p.stream()
-	case p.accept("model") && p.has(dashedNames):
+	case p.accept("model") && p.has(googleForms):
 		return p.model()
 	case p.accept("flow"):
 		return p.flow()
@@ -44,7 +46,7 @@ func (p *parser) tableDefinition(target Target, needsQuery bool) statement {
 	for !p.atStatementEnd() && create.source == nil {
 		p.tableClause(create)
 	}
-	if create.source == nil && (p.pos == start && !p.has(rawEndsAtQuote) || needsQuery && !p.mentionsSince(start, "using")) {
+	if create.source == nil && (p.pos == start && !p.has(sparkForms) || needsQuery && !p.mentionsSince(start, "using")) {
 		p.fail("AS")
 	}
 	if create.source != nil && target.Action != CreateView {
@@ -72,6 +74,18 @@ func (p *parser) mentionsSince(start int, word string) bool {
 	return false
 }
 
+// refreshWrite parses the INSERT or MERGE that maintains a dynamic table, which calls it SELF.
+func (p *parser) refreshWrite(table Name) statement {
+	write := p.returningWrite()
+	switch w := write.(type) {
+	case *insertStatement:
+		w.target.name = table
+	case *changeStatement:
+		w.target = writeTarget{name: table, alias: cmp.Or(w.target.alias, "self")}
+	}
+	return write
+}
+
 func (p *parser) tableClause(create *createStatement) {
 	switch {
 	case p.at("select"), p.at("(") && p.startsQuery(p.pos+1):
@@ -84,7 +98,7 @@ func (p *parser) tableClause(create *createStatement) {
 		create.like = append(create.like, likeClause{table: p.tableName()})
 		p.skipOptionalBrackets()
 	case p.acceptPhrase("shallow", "clone"), p.acceptPhrase("deep", "clone"), p.accept("clone"),
-		p.at("copy") && p.has(dashedNames) && p.accept("copy"):
+		p.at("copy") && p.has(googleForms) && p.accept("copy"):
 		create.source = selectAllFrom(&namedTable{name: p.tableName()})
 		for p.tableOption() {
 			continue
@@ -92,6 +106,9 @@ func (p *parser) tableClause(create *createStatement) {
 		p.skipOptions()
 	case p.acceptPhrase("using", "template"):
 		p.bracketedQuery()
+	case p.acceptPhrase("refresh", "using", "("):
+		create.refresh = p.refreshWrite(create.target.Name)
+		p.expect(")")
 	case p.accept("inherits"):
 		p.oneOrList(func() { create.like = append(create.like, likeClause{table: p.tableName()}) })
 	case p.atPhrase("partitioned", "by", "("):
@@ -111,7 +128,7 @@ func (p *parser) tableContents(create *createStatement) {
 		p.name()
 		p.skipOptionalBrackets()
 		create.source, p.opaque = selectAllFrom(&namedTable{}), true
-	case p.has(rawEndsAtQuote) && p.acceptLiteral(): // A metric view's YAML.
+	case p.has(sparkForms) && p.acceptLiteral(): // A metric view's YAML.
 		create.source, p.opaque = selectAllFrom(&namedTable{}), true
 	default:
 		p.skipInlineFunctions()
@@ -144,7 +161,7 @@ func (p *parser) atConstraint() bool {
 	case "unique", "check", "exclude", "expect":
 		return p.nextIsAny("(", "using", "nulls")
 	case "index":
-		return p.has(stages) && p.peek(2).text == "(" && p.peek(3).isName()
+		return p.has(snowflakeForms) && p.peek(2).text == "(" && p.peek(3).isName()
 	}
 	return false
 }
@@ -170,7 +187,7 @@ var optionWords = words(`with without no not on by for from to in of if and or i
 	yaml copy grants tag tags access policy aggregation join allowed entity key contact masking projection storage
 	lifecycle require user execute use secondary roles all immutable frozen where backfill refresh schedule every cron
 	at time zone trigger update most interval filter expect constraint violation strict incremental ignore tables
-	insufficient privileges hybrid enable disable data metric function semantic flow lifecycle`)
+	insufficient privileges hybrid enable disable data metric function linear`)
 
 // option passes over one word of such a clause, with its value. Anything else is an error.
 func (p *parser) option() {
@@ -179,7 +196,7 @@ func (p *parser) option() {
 	case isSetting:
 		p.seek(p.pos + 2)
 		p.optionValue()
-	case p.atAny("partition", "cluster") && p.nextIsAny("by") && p.has(dashedNames):
+	case p.atAny("partition", "cluster") && p.nextIsAny("by") && p.has(googleForms):
 		p.seek(p.pos + 2)
 		p.collect(p.valueList)
 	case p.acceptPhrase("stored", "as"), p.acceptPhrase("execute", "as", "user"), p.acceptPhrase("defined", "as"),
@@ -192,6 +209,8 @@ func (p *parser) option() {
 	case p.atPhrase("row", "filter"):
 		p.seek(p.pos + 2)
 		p.columnName()
+	case p.acceptAny("comment", "location"):
+		p.optionValue()
 	case optionWords[p.tok.text]:
 		if p.next(); p.at("(") && !p.startsQuery(p.pos+1) {
 			p.skipBrackets()
@@ -281,10 +300,6 @@ func (p *parser) flow() statement {
 	p.skipOptions()
 	if p.expect("as"); !p.at("insert") {
 		return p.applyChanges()
-	}
-	if p.atPhrase("insert", "into", "once") {
-		p.tokens[p.pos+1].text, p.tokens[p.pos+2].text = "insert", "into"
-		p.next()
 	}
 	return p.insert(nil)
 }

@@ -76,7 +76,7 @@ func (p *parser) bracketedExpression() {
 func (p *parser) valueAbove(floor precedence) value {
 	p.descend()
 	v := p.prefixed()
-	for v.shape != star && v.shape != fields && p.infix(floor) {
+	for (!v.isRow() || p.at("is") || p.tok.kind == tokenOperator) && p.infix(floor) {
 		v = value{}
 	}
 	p.ascend()
@@ -128,7 +128,9 @@ func (p *parser) binary(level, floor precedence) bool {
 	if level <= floor {
 		return false
 	}
-	p.next()
+	if p.next(); p.at("*") {
+		p.fail("an expression")
+	}
 	p.valueAbove(level)
 	return true
 }
@@ -142,10 +144,13 @@ func (p *parser) symbolOperator(floor precedence) bool {
 	case "|>":
 		return !p.has(pipes) && p.binary(arithmetic, floor)
 	case "->>":
-		return !p.has(stages) && p.binary(arithmetic, floor) // Snowflake chains statements with it.
+		return !p.has(snowflakeForms) && p.binary(arithmetic, floor) // Snowflake chains statements with it.
 	case "!":
 		if p.nextIsAny("in", "like", "between") {
 			return floor < comparison && p.predicate(1)
+		}
+		if p.has(duckForms) {
+			return p.accept("!") // A factorial.
 		}
 	}
 	return p.binary(arithmetic, floor)
@@ -199,6 +204,9 @@ func (p *parser) predicate(ahead int) bool {
 		if p.seek(p.pos + ahead + 1); word == "similar" {
 			p.accept("to")
 		}
+		if p.nextIsAny("unnest") {
+			p.acceptAny("any", "some", "all")
+		}
 		if p.valueAbove(comparison); p.accept("escape") {
 			p.valueAbove(comparison)
 		}
@@ -230,7 +238,7 @@ func (p *parser) isTest() {
 
 // postfixed parses the casts, subscripts and field selections after an operand.
 func (p *parser) postfixed(v value) value {
-	for v.shape != star && v.shape != fields {
+	for !v.isRow() || p.at("::") {
 		switch p.tok.text {
 		case "::":
 			p.next()
@@ -244,10 +252,13 @@ func (p *parser) postfixed(v value) value {
 			v = value{name: v.name}
 		case "[":
 			p.subscript()
-			if v = (value{name: v.name}); !p.has(callsNameOutputs) {
+			if v = (value{name: v.name}); !p.has(postgresForms) {
 				v.name = ""
 			}
 		case ".":
+			if p.nextIsAny(".") {
+				return v // A loop's range.
+			}
 			v = p.field()
 		case ":":
 			if !p.has(colonPaths) || p.inSubscript || v.shape >= literal && !p.peek(1).isName() {
@@ -312,7 +323,7 @@ func (p *parser) pathStep() value {
 	if p.at("[") || p.accept("*") || p.acceptLiteral() {
 		return value{}
 	}
-	if name := p.anyName(); p.has(structFields) {
+	if name := p.anyName(); p.has(sparkForms) {
 		return value{name: name}
 	}
 	return value{}
@@ -340,7 +351,7 @@ func (p *parser) startsOperand(t *token) bool {
 	case tokenEnd:
 		return false
 	case tokenWord:
-		return !isReserved(t.text) && !mayStartClause(t.text) || t.text == "null"
+		return !isReserved(t.text) && !mayStartClause(t.text) || equalsAny(t.text, "null", "case", "left", "right")
 	case tokenPunctuation:
 		return t.text == "(" || t.text == "[" || t.text == "{" || t.text == ":"
 	case tokenOperator:

@@ -150,7 +150,7 @@ func (p *parser) tablePrimary() fromItem {
 		p.next()
 		return p.wrappedTable()
 	case p.atAny("only", "stream") && p.peek(1).isName() && !isReserved(p.peek(1).text) && !mayStartClause(p.peek(1).text):
-		if p.at("only") == p.has(selectInto) {
+		if p.at("only") == p.has(postgresForms) {
 			p.next()
 		}
 	case p.atPhrase("rows", "from", "("):
@@ -193,14 +193,14 @@ func (p *parser) tableOrFunction() fromItem {
 		p.fail("a table name")
 	}
 	name := p.tableName()
-	if name != nil && p.at("!") && p.has(stages) {
+	if name != nil && p.at("!") && p.has(snowflakeForms) {
 		p.next()
 		name = p.dottedName()
 	}
 	if name != nil && p.at("(") {
 		return p.tableFunction(name)
 	}
-	if p.has(selectInto) {
+	if p.has(postgresForms) {
 		p.accept("*") // With its descendants, which is the default.
 	}
 	return &namedTable{name: name}
@@ -216,7 +216,7 @@ func (p *parser) tableFunction(name Name) *tableFunction {
 		p.expect(",")
 	}
 	for more := !p.at(")"); more && !p.at(")"); {
-		if next := p.peek(1).text; next == "=>" || next == ":=" || next == "=" && p.has(prefixAliases) {
+		if next := p.peek(1).text; next == "=>" || next == ":=" || next == "=" && p.has(duckForms) {
 			p.seek(p.pos + 2)
 		}
 		more = p.tableFunctionArgument(function)
@@ -241,7 +241,7 @@ func (p *parser) tableFunction(name Name) *tableFunction {
 
 // tableFunctionArgument reports whether another argument follows.
 func (p *parser) tableFunctionArgument(function *tableFunction) (more bool) {
-	isQuery := p.at("(") && p.startsQuery(p.pos+1) && p.has(dashedNames) && function.name != "unnest"
+	isQuery := p.at("(") && p.startsQuery(p.pos+1) && p.has(googleForms) && function.name != "unnest"
 	if isQuery || p.atTableArgument() {
 		table := &selectCore{items: []selectItem{allColumns}}
 		if isQuery {
@@ -403,7 +403,7 @@ func (p *parser) tableOption() bool {
 		p.next()
 		p.collect(func() { p.arguments("") })
 	case "tablesample", "sample":
-		if p.at("sample") && (!p.has(stages) || !p.nextIsAny("(") && p.peek(2).text != "(") {
+		if p.at("sample") && (!p.has(snowflakeForms) || !p.nextIsAny("(") && p.peek(2).text != "(") {
 			return false
 		}
 		p.sample()
@@ -414,7 +414,7 @@ func (p *parser) tableOption() bool {
 		p.next()
 		p.skipBrackets()
 	case "watermark":
-		if !p.peek(1).isName() || isReserved(p.peek(1).text) || !p.has(rawEndsAtQuote) {
+		if !p.peek(1).isName() || isReserved(p.peek(1).text) || !p.has(sparkForms) {
 			return false
 		}
 		p.next()
@@ -427,7 +427,7 @@ func (p *parser) tableOption() bool {
 		p.next()
 		p.expectLiteral()
 	default:
-		if p.tok.kind != tokenParameter || !strings.HasPrefix(p.tok.text, "@v") {
+		if p.tok.kind != tokenParameter || p.tok.text[0] != '@' { // A version or a branch.
 			return false
 		}
 		p.next()

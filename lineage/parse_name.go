@@ -134,7 +134,7 @@ func (p *parser) tableName() Name {
 func (p *parser) dottedName() Name {
 	parts := p.appendNamePart(p.path[:0])
 	for p.at(".") || p.at(":") && p.has(dashedNames) && len(parts) == 1 {
-		if p.next(); p.has(stages) && p.accept(".") {
+		if p.next(); p.has(snowflakeForms) && p.accept(".") {
 			parts = append(parts, "public") // Snowflake's db..table.
 		}
 		parts = p.appendNamePart(parts)

@@ -119,7 +119,10 @@ func (p *parser) comprehension(mark int) {
 	p.references = p.references[:mark+len(kept)]
 	p.expect("in")
 	p.value()
-	if p.bound = append(p.bound, names...); p.accept("if") {
+	for _, name := range names {
+		p.bind(name)
+	}
+	if p.accept("if") {
 		p.value()
 	}
 }
@@ -194,6 +197,17 @@ func (p *parser) keywordOperand() (v value, ok bool) {
 		return value{shape: literal}, p.longTypedLiteral()
 	case "with":
 		p.withExpression()
+	case "collation":
+		if !p.acceptPhrase("collation", "for") {
+			return v, false
+		}
+		p.bracketedExpression()
+	case "operator":
+		if next.text != "(" || !p.has(postgresForms) {
+			return v, false
+		}
+		p.seek(p.afterBrackets(p.pos + 1))
+		p.valueAbove(arithmetic)
 	case "group", "order", "end", "except":
 		if next.text == "by" || next.kind == tokenEnd || next.text == "select" {
 			p.fail("an expression")
@@ -246,7 +260,7 @@ func (p *parser) constructor() bool {
 
 // isFollowedByContents tells ARRAY<INT64>[1] from a column named array being compared.
 func (p *parser) isFollowedByContents() bool {
-	return p.has(dashedNames) || p.at("array") && p.peek(2).kind == tokenWord
+	return p.has(googleForms) || p.at("array") && p.peek(2).kind == tokenWord
 }
 
 // withExpression parses WITH(a AS expression, ..., result).
@@ -275,7 +289,7 @@ func (p *parser) bind(name string) {
 // longTypedLiteral parses literals such as TIMESTAMP(3) WITH TIME ZONE '...'.
 func (p *parser) longTypedLiteral() bool {
 	pos := p.pos + 1
-	if p.tokenAt(pos).text == "(" && p.has(callsNameOutputs) && p.tokenAt(pos+1).isLiteral() {
+	if p.tokenAt(pos).text == "(" && p.has(postgresForms) && p.tokenAt(pos+1).isLiteral() {
 		pos = p.afterBrackets(pos)
 	}
 	switch p.tokenAt(pos).text {
@@ -299,16 +313,15 @@ func (p *parser) interval() bool {
 	if !p.startsOperand(next) || (next.isName() || isSigned) && !p.unitFollows() {
 		return false // A column named interval.
 	}
-	if p.next(); p.tok.kind == tokenString || p.tok.kind == tokenPlaceholder {
-		if p.peek(1).kind != tokenOperator || !p.has(dashedNames) {
-			p.next()
-		} else {
-			p.valueAbove(comparison)
-		}
+	if p.next(); p.at("(") && p.has(postgresForms) {
+		p.skipBrackets()
+	}
+	// Only BigQuery allows INTERVAL 2 * n DAY without brackets.
+	if p.tok.isLiteral() && (p.peek(1).kind != tokenOperator || !p.has(googleForms)) {
+		p.next()
 	} else {
 		p.valueAbove(comparison)
 	}
-	p.acceptLiteral() // After INTERVAL(3).
 	for p.intervalUnit() {
 		if p.at("-") || p.at("+") {
 			if !p.peek(1).isLiteral() || !isIntervalUnit(p.peek(2).text) {
@@ -376,14 +389,19 @@ func (p *parser) namedOperand() value {
 	}
 	p.path = path
 	name := path[len(path)-1]
-	if p.at("!") && p.peek(1).isName() && p.peek(2).text == "(" && p.has(stages) { // model!predict(...)
+	if p.at("!") && p.peek(1).isName() && p.peek(2).text == "(" && p.has(snowflakeForms) { // model!predict(...)
 		p.seek(p.pos + 2)
 	}
-	if p.at("(") && !p.atPhrase("(", "+", ")") {
-		if len(path) > 1 && p.has(implicitLateral) && !p.isSchemaOfFunctions(path[0]) {
-			p.refer(variableOrColumn, p.nameSlab.copyOf(path[:len(path)-1]), nil) // name.upper()
+	if p.at("(") && !p.atPhrase("(", "+", ")") && !p.atSourceOfInsert() {
+		if len(path) > 1 && p.has(duckForms) {
+			p.referToReceiver(path[:len(path)-1])
 		}
-		return p.call(name)
+		v := p.call(name)
+		p.acceptValueOfType()
+		return v
+	}
+	if len(path) > 1 && p.acceptValueOfType() {
+		return value{shape: literal}
 	}
 	kind, v := columnReference, value{name: name, shape: bare}
 	if p.acceptPhrase(".", "*") {
@@ -401,7 +419,26 @@ func (p *parser) namedOperand() value {
 	return v
 }
 
-func (p *parser) isSchemaOfFunctions(name string) bool { return name == "main" || name == "pg_catalog" }
+// referToReceiver handles DuckDB's name.upper(). With arguments, what is before the
+// dot may instead be the function's schema.
+func (p *parser) referToReceiver(path []string) {
+	kind := variableOrColumn
+	if p.nextIsAny(")") {
+		kind = columnReference
+	}
+	p.refer(kind, p.nameSlab.copyOf(path), nil)
+}
+
+// atSourceOfInsert recognises the query in Spark's REPLACE WHERE a = b (SELECT ...).
+func (p *parser) atSourceOfInsert() bool {
+	return p.inReplaceCondition && p.startsQuery(p.pos+1)
+}
+
+// acceptValueOfType parses the literal after a long type, as in varchar(3) 'abc'.
+func (p *parser) acceptValueOfType() bool {
+	isValue := p.tok.kind == tokenString || p.tok.kind == tokenPlaceholder && !p.startsOperand(p.peek(1))
+	return isValue && p.has(postgresForms) && p.acceptLiteral()
+}
 
 // typedLiteral parses DATE '2020-01-01'. Once masked, that looks like PostgreSQL's
 // operator in `tags ? key`, so what follows decides.
@@ -409,7 +446,7 @@ func (p *parser) typedLiteral() bool {
 	switch next := p.peek(1); next.kind {
 	case tokenString:
 		if p.has(backtickNames) && !literalTypes[p.tok.text] {
-			return false // A column, and its alias in quotes.
+			return false
 		}
 	case tokenPlaceholder:
 		after := p.peek(2)

@@ -28,7 +28,7 @@ func (p *parser) startsQuery(pos int) bool {
 	case "table":
 		return next.isName() && !isReserved(next.text)
 	case "pivot", "unpivot", "pivot_wider", "pivot_longer":
-		return p.has(prefixAliases) && (next.isName() || next.text == "(")
+		return p.has(duckForms) && (next.isName() || next.text == "(")
 	}
 	return false
 }
@@ -90,7 +90,11 @@ func (p *parser) setOperand() rowSource {
 	case "(":
 		return p.bracketedQuery()
 	case "values":
-		return p.valueRows()
+		rows := p.valueRows()
+		if p.has(sparkForms) && (p.accept("as") || p.atTableAlias() && p.nextIsAny("(")) {
+			return selectAll(p.alias(&derivedTable{source: rows}))
+		}
+		return rows
 	case "table":
 		p.next()
 		p.accept("only")
@@ -102,7 +106,7 @@ func (p *parser) setOperand() rowSource {
 			return p.fromQuery()
 		}
 	case "pivot", "unpivot", "pivot_wider", "pivot_longer":
-		if p.has(prefixAliases) {
+		if p.has(duckForms) {
 			return selectAll(p.pivotStatement())
 		}
 	}
@@ -128,7 +132,10 @@ func (p *parser) queryOver(from fromItem) *selectCore {
 	return core
 }
 
-var allColumns = selectItem{expression: expression{references: []reference{{kind: starReference}}, value: value{shape: star}}}
+var allColumns = selectItem{
+	expression: expression{references: []reference{{kind: starReference}}, value: value{shape: star}},
+	unwritten:  true,
+}
 
 func selectAll(from fromItem) *selectCore {
 	return &selectCore{items: []selectItem{allColumns}, from: from}

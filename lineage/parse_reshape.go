@@ -218,5 +218,7 @@ func (p *parser) rowPattern() {
 		p.expect("as")
 		p.value()
 	}
-	p.inRowPattern = outer
+	if p.inRowPattern = outer; p.accept("options") {
+		p.skipBrackets()
+	}
 }

@@ -131,9 +131,7 @@ func (p *parser) ifBlock() {
 	for p.acceptAny("if", "elseif", "elsif") {
 		p.emitReads(p.skipValue)
 		p.expect("then")
-		if p.statementList(); p.at("if") {
-			break
-		}
+		p.statementList()
 	}
 	if p.accept("else") {
 		p.statementList()
@@ -191,24 +189,10 @@ func (p *parser) loopRange() {
 			p.refer(existsReference, nil, p.query())
 			return
 		}
-		p.rangeBound()
-		for p.acceptPhrase(".", ".") || p.acceptAny("to", "by") {
-			p.rangeBound()
+		for p.value(); p.acceptPhrase(".", ".") || p.acceptAny("to", "by"); {
+			p.value()
 		}
 	})
-}
-
-// rangeBound keeps the dots of 1..n from being read as a field.
-func (p *parser) rangeBound() {
-	for pos := p.pos; !equalsAny(p.tokenAt(pos).text, "", ";", "loop", "do"); pos = max(pos, int(p.tokenAt(pos).closing)) + 1 {
-		if p.tokenAt(pos).text == "." && p.tokenAt(pos+1).text == "." {
-			p.tokens[pos].text = "to"
-			p.value()
-			p.tokens[pos].text = "."
-			return
-		}
-	}
-	p.value()
 }
 
 func (p *parser) declareVariables(names []string) {
@@ -222,7 +206,7 @@ func (p *parser) declareVariables(names []string) {
 
 func (p *parser) declare() {
 	p.expect("declare")
-	isCursor := p.has(selectInto) && p.blockDepth == 1 && p.codeNesting == 0
+	isCursor := p.has(postgresForms) && p.blockDepth == 1 && p.codeNesting == 0
 	if !p.has(declareSections) || isCursor {
 		p.declaration()
 		return
@@ -250,7 +234,7 @@ func (p *parser) declaration() {
 		p.scriptStatement()
 		return
 	}
-	if p.peek(1).isName() && p.has(rawEndsAtQuote) {
+	if p.peek(1).isName() && p.has(sparkForms) {
 		p.acceptAny("variable", "var")
 	}
 	p.declareVariables(p.names())
@@ -267,11 +251,8 @@ func (p *parser) declaration() {
 func (p *parser) assignedValue() {
 	switch {
 	case p.at("(") && (equalsAny(p.peek(1).text, "insert", "update", "delete", "merge", "execute", "call", "show", "create") && p.peek(2).text != "("):
-		end := p.afterBrackets(p.pos) - 1
 		p.next()
-		p.tokens[end].text = ";"
 		p.scriptStatement()
-		p.tokens[end].text = ")"
 		p.expect(")")
 	case p.at("execute"), p.startsQuery(p.pos) && !p.at("("):
 		p.scriptStatement()
@@ -300,9 +281,6 @@ func (p *parser) proceduralStatement() bool {
 		if p.acceptAny("next", "query"); !p.atStatementEnd() {
 			p.assignedValue()
 		}
-	case p.at("perform"):
-		p.tok.text = "select"
-		return false
 	case p.accept("open"):
 		p.name()
 		for !p.atStatementEnd() && !p.at("for") {
@@ -330,7 +308,7 @@ func (p *parser) atAssignment() bool {
 }
 
 func (p *parser) skipAllButQueries() {
-	for !p.atStatementEnd() {
+	for p.tok.kind != tokenEnd && !p.atAny(";", "}") {
 		if p.at("(") && p.startsQuery(p.pos+1) {
 			p.operand()
 		} else {

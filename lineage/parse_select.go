@@ -10,12 +10,12 @@ func (c *selectCore) add(e expression, role Role, aliases aliasRule) {
 // selectCore parses SELECT up to ORDER BY. A FROM that came first is passed in.
 func (p *parser) selectCore(from fromItem) *selectCore {
 	core := &selectCore{from: from}
-	p.expect("select")
+	p.next() // SELECT, or PL/pgSQL's PERFORM.
 	p.selectModifiers(core)
 	switch {
 	case p.atCall("transform") && p.isScriptTransform():
 		p.scriptTransform(core)
-	case !p.has(selectInto) || !p.atAny("from", "into", ";", ")", "where", "union"): // PostgreSQL allows no columns.
+	case !p.has(postgresForms) || !p.atAny("from", "into", ";", ")", "where", "union"): // PostgreSQL allows no columns.
 		core.items = p.selectItems()
 	}
 	p.intoClause()
@@ -99,6 +99,10 @@ func (p *parser) acceptListComma() bool {
 		return false
 	case "group", "order":
 		return !p.nextIsAny("by")
+	case "limit":
+		return !p.peek(1).isLiteral()
+	case "qualify", "window":
+		return !p.peek(1).isName() || isReserved(p.peek(1).text)
 	}
 	return true
 }
@@ -112,7 +116,7 @@ func (p *parser) selectItem() (item selectItem) {
 		return item
 	}
 	item.expression = p.expression()
-	if item.shape == star || item.shape == fields {
+	if item.isRow() {
 		item.options = p.starOptions()
 	}
 	switch {
@@ -126,8 +130,8 @@ func (p *parser) selectItem() (item selectItem) {
 		}
 	case p.atColumnAlias():
 		item.name = p.anyName()
-	case p.tok.isLiteral() && p.has(backtickNames) && p.tok.kind != tokenNumber:
-		item.name = p.aliasName()
+	case p.at("(") && p.has(sparkForms) && p.peek(1).isName() && !p.startsQuery(p.pos+1):
+		item.options = &itemOptions{names: p.nameList()}
 	}
 	return item
 }
@@ -320,7 +324,7 @@ func withLevel(from fromItem) fromItem {
 }
 
 func (p *parser) groupClause(core *selectCore) {
-	if p.at("all") && !p.nextIsAny(",", ".") || p.at("distinct") || p.at("auto") && !p.startsOperand(p.peek(1)) && p.has(arrowLambdas) && !p.nextIsAny(",") {
+	if p.at("all") && !p.nextIsAny(",", ".") || p.at("distinct") || p.at("auto") && !p.startsOperand(p.peek(1)) && !p.nextIsAny(",") && !p.has(colonPaths|rowValues) {
 		if p.next(); !p.startsOperand(p.tok) || p.atClauseOfFreeWords() {
 			core.groupByAll = true
 			return

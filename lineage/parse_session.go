@@ -73,7 +73,7 @@ func (p *parser) set() statement {
 	case p.accept("search_path"):
 		p.expectAny("=", "to")
 		return p.searchPath()
-	case p.at("schema") && !p.has(declareSections|pipes) || p.at("schema") && !p.nextIsAny("="):
+	case p.at("schema") && (!p.nextIsAny("=") || p.has(duckForms)):
 		p.next()
 		p.acceptAny("=", "to")
 		return useSchema(p.settingName())
@@ -82,7 +82,7 @@ func (p *parser) set() statement {
 		return p.useDatabase()
 	case p.atPhrase("@@dataset_id", "="), p.atPhrase("@@dataset_project_id", "="):
 		p.opaque = true // The new default is a literal.
-	case p.atStatementEnd() && p.has(rawEndsAtQuote):
+	case p.atStatementEnd() && p.has(sparkForms):
 		return &command{}
 	}
 	return p.setVariable()
@@ -120,10 +120,10 @@ func (p *parser) searchPath() statement {
 }
 
 func (p *parser) reset() statement {
-	if p.accept("search_path") || p.has(selectInto) && p.accept("all") {
+	if p.accept("search_path") || p.has(postgresForms) && p.accept("all") {
 		return using(Use{SearchPath: []string{}})
 	}
-	if p.atStatementEnd() && p.has(rawEndsAtQuote) {
+	if p.atStatementEnd() && p.has(sparkForms) {
 		return &command{}
 	}
 	return p.administrative()

@@ -6,6 +6,12 @@ func (p *parser) statement() statement {
 	case "select", "with", "(", "values", "table", "from", "insert", "update", "delete", "merge",
 		"pivot", "unpivot", "pivot_wider", "pivot_longer":
 		return p.queryOrWrite()
+	case "perform":
+		if p.blockDepth > 0 {
+			q := &query{body: p.selectCore(nil)}
+			p.finishQuery(q)
+			return &queryStatement{query: q}
+		}
 	case "apply", "auto":
 		return p.applyChanges()
 	case "replace":
@@ -47,7 +53,7 @@ func init() {
 		"copy": (*parser).copy, "export": (*parser).export, "load": (*parser).load, "cache": (*parser).cache,
 		"use": (*parser).use, "set": (*parser).set, "reset": (*parser).reset, "discard": (*parser).discardState,
 		"call": (*parser).callProcedure, "explain": (*parser).explain, "prepare": (*parser).prepare,
-		"assert": (*parser).assert, "summarize": (*parser).summarize,
+		"show": (*parser).show, "unload": (*parser).unload, "assert": (*parser).assert, "summarize": (*parser).summarize,
 		"describe": (*parser).describe, "desc": (*parser).describe,
 		"grant": (*parser).privileges, "revoke": (*parser).privileges, "deny": (*parser).privileges,
 	}
@@ -58,7 +64,7 @@ var (
 	transactionWords = words(`transaction tran work isolation level serializable repeatable read committed uncommitted
 		write only not deferrable and no chain to savepoint prepared name`)
 	// administrativeVerbs start statements that cannot carry lineage.
-	administrativeVerbs = words(`show comment optimize reindex lock listen unlisten notify deallocate savepoint release
+	administrativeVerbs = words(`comment optimize reindex lock listen unlisten notify deallocate savepoint release
 		fetch move close put get list ls remove rm unset undrop msck repair uncache clear add attach detach install
 		pragma import security reassign restore convert generate fsck reorg sync force`)
 	bareVerbs = words(`vacuum analyze analyse checkpoint cluster`)
@@ -167,7 +173,7 @@ func (p *parser) callProcedure() statement {
 	p.opaque = true
 	p.tableName()
 	return p.reading(func() {
-		if p.at("(") || p.atStatementEnd() && !p.has(rawEndsAtQuote) {
+		if p.at("(") || p.atStatementEnd() && !p.has(sparkForms) {
 			p.arguments("")
 		}
 		if p.accept("into") {
@@ -189,6 +195,15 @@ func (p *parser) summarize() statement {
 		return p.queryOrWrite()
 	}
 	return &queryStatement{query: selectAllFrom(p.tablePrimary())}
+}
+
+func (p *parser) show() statement {
+	if p.atPhrase("stats", "for", "(") {
+		p.seek(p.pos + 2)
+		p.definition(func() { p.bracketedQuery() })
+		return &command{}
+	}
+	return p.administrative()
 }
 
 func (p *parser) describe() statement {
@@ -246,7 +261,7 @@ func (p *parser) routine() statement {
 		case p.at("begin"), p.at("declare"), afterAs && (p.atWrite() || p.atAny("select", "with", "create", "call", "execute")):
 			p.definition(p.scriptStatement)
 			return &command{}
-		case p.acceptPhrase("return"), afterAs && p.accept("table") || afterAs && p.at("(") && p.has(dashedNames):
+		case p.acceptPhrase("return"), afterAs && p.accept("table") || afterAs && p.at("(") && p.has(googleForms):
 			p.definition(func() { p.collect(func() { p.argument() }) })
 		default:
 			p.seek(max(p.pos, int(p.tok.closing)) + 1)

@@ -22,6 +22,10 @@ func (p *parser) returningWrite() rowWrite {
 
 // queryOrWrite parses the statements that may start with WITH.
 func (p *parser) queryOrWrite() statement {
+	if p.at("with") && p.peek(2).text == "as" && p.peek(3).text == "procedure" {
+		p.opaque = true // It defines the procedure and calls it.
+		return p.administrative()
+	}
 	p.skipInlineFunctions()
 	with := p.optionalWith()
 	var writes []statement
@@ -79,7 +83,9 @@ func (p *parser) insert(from fromItem) *insertStatement {
 	if p.accept("overwrite") {
 		insert.action = Overwrite
 	}
-	p.accept("into")
+	if p.accept("into"); p.at("once") && p.has(sparkForms) && p.peek(2).text == "by" {
+		p.next()
+	}
 	if p.acceptPhrase("local", "directory") || insert.action == Overwrite && p.accept("directory") {
 		p.skipOptions()
 	} else {
@@ -97,7 +103,9 @@ func (p *parser) insert(from fromItem) *insertStatement {
 		insert.source = &query{body: p.selectCore(from)}
 		p.finishQuery(insert.source)
 	default:
-		insert.source = p.query()
+		if insert.source = p.query(); p.has(sparkForms) && p.accept("as") {
+			p.name()
+		}
 	}
 	for p.acceptPhrase("on", "conflict") {
 		p.onConflict(insert)
@@ -122,20 +130,19 @@ func (p *parser) insertOptions(insert *insertStatement) {
 			insert.byName = true
 		case p.acceptPhrase("replace", "where"), p.acceptPhrase("replace", "on"):
 			insert.action = Overwrite
+			p.inReplaceCondition = true
 			insert.conditions = append(insert.conditions, p.collect(func() { p.discard(p.skipValue) }))
+			p.inReplaceCondition = false
 		case p.acceptPhrase("replace", "using"):
 			insert.action = Overwrite
 			p.nameList()
 		case p.accept("overriding"):
 			p.expectAny("system", "user")
 			p.expect("value")
-		case p.atPhrase("with", "("), p.atCall("options"):
+		case p.atCall("options"):
 			p.next()
 			p.skipBrackets()
-		case p.accept("@"):
-			p.name() // A branch.
-		case p.tok.kind == tokenParameter && p.tok.text[0] == '@':
-			p.next()
+		case p.tableOption():
 		case p.acceptPhrase("if", "not", "exists"), p.acceptPhrase("by", "position"):
 		default:
 			return
@@ -162,7 +169,7 @@ func (p *parser) assignedColumns() (columns []string) {
 // if the name before it is the target's, and otherwise a field of that one.
 func (p *parser) qualifiedOrField(before string) string {
 	name := p.anyName()
-	if equalsAny(before, p.assigned.name...) || before == p.assigned.alias || !p.has(structFields|selectInto) {
+	if equalsAny(before, p.assigned.name...) || before == p.assigned.alias || !p.has(structFields|postgresForms) {
 		return name
 	}
 	return before
@@ -222,7 +229,7 @@ func (p *parser) assignments() (list []assignment) {
 }
 
 func (p *parser) changeTarget() (target writeTarget) {
-	if p.has(selectInto) {
+	if p.has(postgresForms) {
 		p.accept("only")
 	}
 	target.name = p.tableName()
@@ -321,7 +328,7 @@ func (p *parser) mergeBranch() (branch changeBranch) {
 
 // atBareAction recognises DuckDB's UPDATE or INSERT with nothing after it.
 func (p *parser) atBareAction() bool {
-	return p.has(prefixAliases) && (p.acceptPhrase("by", "name") || p.at("when") || p.atStatementEnd())
+	return p.has(duckForms) && (p.acceptPhrase("by", "name") || p.at("when") || p.atStatementEnd())
 }
 
 func (p *parser) copyAll(branch *changeBranch) {

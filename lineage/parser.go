@@ -47,11 +47,12 @@ type parser struct {
 	assigned writeTarget // The table whose columns are being set.
 
 	// About the expression being parsed.
-	references   []reference // A stack, which finished expressions are popped from.
-	bound        []string    // Lambda parameters and other names that are not columns.
-	inAggregate  bool
-	inRowPattern bool // Qualifiers are pattern variables.
-	inSubscript  bool // A colon makes a slice or a key, not a path.
+	references         []reference // A stack, which finished expressions are popped from.
+	bound              []string    // Lambda parameters and other names that are not columns.
+	inAggregate        bool
+	inRowPattern       bool // Qualifiers are pattern variables.
+	inReplaceCondition bool
+	inSubscript        bool // A colon makes a slice or a key, not a path.
 
 	openBrackets  []int
 	path          []string
@@ -68,7 +69,7 @@ func newParser(sql string, d *Dialect) *parser {
 }
 
 func (p *parser) release() {
-	const mostTokensKept = 1 << 16
+	const mostTokensKept = 1 << 20
 	if cap(p.tokens) <= mostTokensKept {
 		*p = parser{tokens: p.tokens[:0], references: p.references[:0], openBrackets: p.openBrackets[:0], path: p.path[:0]}
 		parsers.Put(p)
@@ -124,7 +125,10 @@ func (p *parser) atPhrase(texts ...string) bool {
 // atCall reports whether the next tokens are the word and an opening bracket.
 func (p *parser) atCall(word string) bool { return p.tok.text == word && p.peek(1).text == "(" }
 
-func (p *parser) atStatementEnd() bool { return p.tok.kind == tokenEnd || p.at(";") || p.at("}") }
+// atStatementEnd is also true where the brackets around a statement close.
+func (p *parser) atStatementEnd() bool {
+	return p.tok.kind == tokenEnd || p.at(";") || p.at("}") || p.at(")")
+}
 
 func (p *parser) accept(text string) bool {
 	if p.tok.text != text {

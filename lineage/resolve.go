@@ -223,6 +223,7 @@ func (r *resolver) reportEdges(to Column, from nodeID) {
 		r.result.Edges = make([]Edge, 0, len(r.mentions)+len(r.mentions)/2)
 	}
 	for _, id := range leaves {
+		r.mention(id)
 		for role, roles := Copy, reportedRoles(r.nodes[id].roles); roles != 0; role, roles = role+1, roles>>1 {
 			if roles&1 != 0 {
 				r.result.Edges = append(r.result.Edges, Edge{From: r.leafColumn(id), To: to, Role: role})

@@ -21,6 +21,9 @@ func (c *createStatement) resolve(r *resolver) {
 		r.connect(to.rows, row.rows, Copy)
 		r.fillByName(to, row)
 	}
+	if c.refresh != nil {
+		c.refresh.resolve(r)
+	}
 }
 
 func namesSomeOf(row *relation, declared []string) bool {

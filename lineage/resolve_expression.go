@@ -31,7 +31,7 @@ func (r *resolver) follow(s *scope, ref *reference) (id nodeID, isField bool) {
 	switch ref.kind {
 	case starReference:
 		var all relation
-		r.expandStar(s, ref.path, &all)
+		r.appendStar(s, ref.path, &all)
 		return r.wholeRow(&all), false
 	case subqueryReference, existsReference:
 		rel := ref.query.rows(r, s)

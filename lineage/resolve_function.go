@@ -46,9 +46,9 @@ func (f *tableFunction) addColumns(r *resolver, rel *relation, arguments []nodeI
 		for _, name := range fixed {
 			rel.add(column{name: name, node: all})
 		}
-	case f.name == "range" && r.dialect.has(rawEndsAtQuote):
+	case f.name == "range" && r.dialect.has(sparkForms):
 		rel.add(column{name: "id", node: all})
-	case scalarTableFunctions[f.name] && (f.alias != "" || f.name != "unnest" || r.dialect.has(callsNameOutputs)):
+	case scalarTableFunctions[f.name] && (f.alias != "" || f.name != "unnest" || r.dialect.has(postgresForms)):
 		if f.alias != "" {
 			rel.add(column{name: f.alias, node: all})
 		} else {

@@ -80,7 +80,7 @@ func (p *pivotTable) addPivoted(r *resolver, input *scope, rel *relation) {
 
 func (p *pivotTable) columnName(d *Dialect, value, aggregate string) string {
 	switch {
-	case value == "" || aggregate == "" || len(p.aggregates) == 1 && d.has(rawEndsAtQuote):
+	case value == "" || aggregate == "" || len(p.aggregates) == 1 && d.has(sparkForms):
 		return value
 	case d.has(pivotPrefixes) && value[0] == '_':
 		return aggregate + value

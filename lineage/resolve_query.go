@@ -144,6 +144,7 @@ func (e *expression) aggregates() bool {
 }
 
 func (r *resolver) addItem(s *scope, item *selectItem, rel *relation) {
+	first := len(rel.columns)
 	switch {
 	case item.options != nil && item.options.names != nil:
 		id := r.evaluate(s, &item.expression)
@@ -151,8 +152,8 @@ func (r *resolver) addItem(s *scope, item *selectItem, rel *relation) {
 			rel.add(column{name: name, node: id})
 		}
 	case item.shape == star && item.options == nil:
-		r.expandStar(s, item.references[0].path, rel)
-	case item.shape == star || item.shape == fields:
+		r.appendStar(s, item.references[0].path, rel)
+	case item.isRow():
 		var all relation
 		if item.shape == star {
 			r.appendStar(s, item.references[0].path, &all)
@@ -162,6 +163,11 @@ func (r *resolver) addItem(s *scope, item *selectItem, rel *relation) {
 		r.addChanged(s, &all, item.options, rel)
 	default:
 		rel.add(column{name: item.name, node: r.evaluate(s, &item.expression)})
+	}
+	if item.shape == star && !item.unwritten {
+		for _, c := range rel.columns[first:] {
+			r.mention(c.node)
+		}
 	}
 }
 

@@ -5,14 +5,6 @@ import "slices"
 // fieldsOf stands for the unknown fields of a value.
 func fieldsOf(id nodeID) column { return column{name: "*", node: id, star: &wildcard{common: id}} }
 
-func (r *resolver) expandStar(s *scope, qualifier []string, rel *relation) {
-	first := len(rel.columns)
-	r.appendStar(s, qualifier, rel)
-	for _, c := range rel.columns[first:] {
-		r.mention(c.node)
-	}
-}
-
 func (r *resolver) appendStar(s *scope, qualifier []string, rel *relation) {
 	if len(qualifier) == 0 {
 		for i := range s.sources {
@@ -93,7 +85,6 @@ func (r *resolver) addChanged(s *scope, all *relation, options *itemOptions, rel
 		case isChanged:
 			c.name, c.node, c.kind = change.name, change.node, min(c.kind, floating)
 		}
-		r.mention(c.node)
 		rel.add(c)
 	}
 	for _, name := range changed {

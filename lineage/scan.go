@@ -248,7 +248,7 @@ func (d *Dialect) scanNumber(src string, start int) (kind tokenKind, end int) {
 
 // isNumberSuffix recognises the letters in 10L, 10BD and 0xFF.
 func isNumberSuffix(suffix string) bool {
-	return len(suffix) == 1 && strings.Contains("lsydfLSYDF", suffix) || strings.EqualFold(suffix, "bd") ||
+	return len(suffix) == 1 && strings.Contains("lsydfbLSYDFB", suffix) || strings.EqualFold(suffix, "bd") ||
 		len(suffix) > 1 && suffix[0]|0x20 == 'x'
 }
 
@@ -324,7 +324,7 @@ func (d *Dialect) lineEnd(src string, i int) int {
 	for ; i < len(src); i++ {
 		if src[i] == '\n' || src[i] == '\r' {
 			// Spark lets a backslash continue a comment on the next line.
-			if src[i] != '\n' || src[i-1] != '\\' || !d.has(rawEndsAtQuote) {
+			if src[i] != '\n' || src[i-1] != '\\' || !d.has(sparkForms) {
 				break
 			}
 		}

@@ -2,6 +2,7 @@ package lineage
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -77,6 +78,9 @@ var lowerOf = func() (table [256]byte) {
 func (p *parser) appendTokens(lower string, i, limit int) {
 	src := p.src[:limit]
 	for i < len(src) {
+		if len(p.tokens) == cap(p.tokens) {
+			p.tokens = slices.Grow(p.tokens, max(len(p.tokens), 256)) // Append grows large slices too slowly.
+		}
 		var kind tokenKind
 		var end int
 		switch classOf[src[i]] {
