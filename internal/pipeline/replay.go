@@ -40,16 +40,20 @@ func (r *replay) run(ctx context.Context) (model.Rows, error) {
 	if err := r.db.QueryRowContext(ctx, "select starts_at, read_from from silver.scope").Scan(&startsAt, &readFrom); err != nil {
 		return nil, err
 	}
+	// Each table's last schema, and earlier ones that a session which is still open may have seen.
 	learned, err := r.schemas(ctx, `
-		select table_name, known_from, column_names, refreshes from previous.learned_schemas
+		select table_name, known_from, column_names, refreshes, kind from previous.learned_schemas
 		where known_from < (select read_from from silver.scope)
-		qualify row_number() over (partition by table_name order by known_from desc, sequence_number desc) = 1
-		order by known_from, table_name`)
+		qualify coalesce(
+			lead(known_from) over (partition by table_name order by known_from, sequence_number) >= (select min(ended_at) from silver.executions),
+			true
+		)
+		order by known_from, sequence_number`)
 	if err != nil {
 		return nil, err
 	}
 	declared, err := r.schemas(ctx, `
-		select table_name, known_from, column_names, null from silver.declared_schemas order by known_from, table_name, version`)
+		select table_name, known_from, column_names, null, '' from silver.declared_schemas order by known_from, table_name, version`)
 	if err != nil {
 		return nil, err
 	}
@@ -63,13 +67,13 @@ func (r *replay) run(ctx context.Context) (model.Rows, error) {
 	var sequence int64
 	return model.Each(changes, func(s history.Schema) []driver.Value {
 		sequence++
-		return []driver.Value{s.At.Format("2006-01"), s.Table, s.At, sequence, s.Columns, s.Refreshes}
+		return []driver.Value{s.At.Format("2006-01"), s.Table, s.At, sequence, s.Columns, s.Refreshes, string(s.Kind)}
 	}), nil
 }
 
 func (r *replay) schemas(ctx context.Context, query string) ([]history.Schema, error) {
 	return duck.Collect(ctx, r.db, query, func(s *history.Schema) []any {
-		return []any{&s.Table, &s.At, duck.Strings(&s.Columns), duck.Strings(&s.Refreshes)}
+		return []any{&s.Table, &s.At, duck.Strings(&s.Columns), duck.Strings(&s.Refreshes), &s.Kind}
 	})
 }
 

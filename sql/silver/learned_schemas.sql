@@ -7,5 +7,6 @@ create table silver.learned_schemas (
     known_from timestamp,
     sequence_number bigint,
     column_names varchar[],
-    refreshes varchar[] -- What a refresh of it reads.
+    refreshes varchar[], -- What a view selects from, or a refresh reads.
+    kind varchar -- table or view; empty once dropped.
 );
