@@ -1,6 +1,9 @@
 package lineage
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // Dialect states how one engine's SQL differs from the shared grammar.
 type Dialect struct {
@@ -38,8 +41,6 @@ const (
 	escapeStrings                           // E'it\'s'.
 	rawEndsAtQuote                          // r'\' is a whole string.
 	tripleQuotes                            // '''text'''.
-	dollarQuotes                            // $$text$$.
-	taggedDollarQuotes                      // $tag$text$tag$.
 	hashComments                            // # comment.
 	slashComments                           // // comment.
 	nestedComments                          // /* /* */ */.
@@ -65,6 +66,7 @@ const (
 	snowflakeForms
 	sparkForms
 	postgresForms
+	trinoForms
 	duckForms
 
 	// Meaning.
@@ -100,7 +102,7 @@ var (
 		Name:          "snowflake",
 		valuesColumns: numbering{prefix: "column", first: 1},
 		nameCase:      foldsToUpper,
-		features: backslashEscapes | dollarQuotes | slashComments | stages |
+		features: backslashEscapes | slashComments | stages |
 			colonPaths | arrowLambdas | trailingCommas | nameFunctions | declareSections | topClause |
 			lateralAliases | bareDateParts | useNamesDatabase | renameLeavesSchema | implicitRecursion |
 			numberedColumns | quotedPivotNames | snowflakeForms,
@@ -109,7 +111,7 @@ var (
 		Name:          "databricks",
 		valuesColumns: numbering{prefix: "col", first: 1},
 		aliases:       []string{"spark", "sparksql"},
-		features: backtickNames | backslashEscapes | rawEndsAtQuote | dollarQuotes | nestedComments | digitsMayStartNames |
+		features: backtickNames | backslashEscapes | rawEndsAtQuote | nestedComments | digitsMayStartNames |
 			colonPaths | arrowLambdas | pipes | fromFirst | nameFunctions |
 			lateralAliases | bareDateParts | structFields | sparkForms,
 	}
@@ -118,7 +120,7 @@ var (
 		valuesColumns: numbering{prefix: "column", first: 1},
 		aliases:       []string{"postgresql", "pg"},
 		nameCase:      foldsToLower,
-		features: escapeStrings | dollarQuotes | taggedDollarQuotes | nestedComments | customOperators |
+		features: escapeStrings | nestedComments | customOperators |
 			selectInto | declareSections |
 			rowValues | callsNameOutputs | postgresForms,
 	}
@@ -126,12 +128,12 @@ var (
 		Name:          "trino",
 		valuesColumns: numbering{prefix: "_col"},
 		aliases:       []string{"presto", "athena"},
-		features:      arrowLambdas | structFields,
+		features:      arrowLambdas | structFields | trinoForms,
 	}
 	DuckDB = &Dialect{
 		Name:          "duckdb",
 		valuesColumns: numbering{prefix: "col"},
-		features: escapeStrings | dollarQuotes | taggedDollarQuotes | nestedComments | customOperators |
+		features: escapeStrings | nestedComments | customOperators |
 			arrowLambdas | trailingCommas | fromFirst | prefixAliases |
 			lateralAliases | rowValues | structFields | implicitLateral | usingKeepsPlace | listsInSearchPath | duckForms,
 	}
@@ -169,9 +171,18 @@ func (d *Dialect) Stored(part string) string {
 	return part
 }
 
+func isLowerASCII(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c-'A' <= 'Z'-'A' || c >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
 // StoredColumn is Stored for a column's name.
 func (d *Dialect) StoredColumn(name string) string {
-	if d.nameCase == foldsToLower || d.nameCase == foldsToUpper && name != strings.ToUpper(name) {
+	if d.nameCase == foldsToLower || isLowerASCII(name) || d.nameCase == foldsToUpper && name != strings.ToUpper(name) {
 		return name
 	}
 	return strings.ToLower(name)

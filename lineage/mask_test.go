@@ -24,7 +24,7 @@ var privateForms = map[*lineage.Dialect][]string{
 }
 
 var commonPrivateForms = []string{
-	`'z7391'`, `'a''z7391'`, `7391`, `-7391.5`, `.7391`, `1e7391`, `1 /* z7391 */`, "1 -- z7391\n", `date '7391'`, `‘z7391’`,
+	`$$z7391$$`, `$t$z7391$t$`, `'z7391'`, `'a''z7391'`, `7391`, `-7391.5`, `.7391`, `1e7391`, `1 /* z7391 */`, "1 -- z7391\n", `date '7391'`, `‘z7391’`,
 }
 
 func TestMaskLeavesNothingPrivate(t *testing.T) {

@@ -127,7 +127,7 @@ func (p *parser) argument() value {
 	case p.lambda():
 	case p.atTableArgument():
 		p.refer(subqueryReference, nil, p.tableArgument())
-	case p.tok.kind == tokenWord && p.startsQuery(p.pos) && !p.at("values"):
+	case p.tok.kind == tokenWord && p.startsQuery(p.pos) && !p.atCall("values"):
 		p.refer(subqueryReference, nil, p.query())
 	case p.atAny("model", "connection") && p.peek(1).isName() && !isReserved(p.peek(1).text) && p.has(googleForms):
 		p.next()
@@ -185,9 +185,10 @@ func (p *parser) lambda() bool {
 	case p.at("(") && p.tokenAt(p.afterBrackets(p.pos)).text == "->" && p.isParameterList():
 		parameters = p.nameList()
 		p.next()
-	case p.tok.isName() && p.peek(1).kind == tokenWord && p.peek(2).text == "->" && p.has(colonPaths):
+	case p.has(snowflakeForms) && p.atTypedParameter():
 		parameters = []string{p.anyName()}
-		p.seek(p.pos + 2)
+		p.dataType()
+		p.expect("->")
 	default:
 		return false
 	}
@@ -198,6 +199,13 @@ func (p *parser) lambda() bool {
 	p.value()
 	p.bound = p.bound[:boundBefore]
 	return true
+}
+
+func (p *parser) atTypedParameter() bool {
+	if !p.tok.isName() || p.peek(1).kind != tokenWord {
+		return false
+	}
+	return p.peek(2).text == "->" || p.peek(2).text == "(" && p.tokenAt(p.afterBrackets(p.pos+2)).text == "->"
 }
 
 func (p *parser) isParameterList() bool {
@@ -238,6 +246,8 @@ func (p *parser) argumentTail(function string) bool {
 			}
 		case p.acceptPhrase("on", "overflow", "truncate"):
 			p.acceptLiteral()
+		case (function == "row" || function == "struct") && p.atName():
+			p.name()
 		case p.atCall("columns"), p.atCall("copartition"):
 			return false
 		case p.tok.kind == tokenWord && argumentOptions[p.tok.text] && p.startsArgumentOption():
@@ -255,8 +265,7 @@ var argumentOptions = words(`ignore respect nulls null absent on error empty ove
 
 // startsArgumentOption refuses a lone word, which is more likely a missing comma.
 func (p *parser) startsArgumentOption() bool {
-	before := &p.tokens[p.pos-1]
-	return argumentOptions[p.peek(1).text] || argumentOptions[before.text] || p.at("indent")
+	return argumentOptions[p.peek(1).text] || argumentOptions[p.before(1)] || p.at("indent")
 }
 
 func (p *parser) typeOrAlias(function string) {

@@ -3,17 +3,17 @@ package lineage
 import "cmp"
 
 var createModifiers = words(`global local temp temporary volatile transient unlogged external foreign secure recursive
-	materialized dynamic iceberg hybrid interactive live streaming private snapshot event managed unique constraint
+	materialized dynamic iceberg hybrid interactive live incremental streaming private snapshot event managed unique constraint
 	default trusted procedural aggregate public persistent`)
 
 func (p *parser) create() statement {
 	_ = p.acceptPhrase("or", "replace") || p.acceptPhrase("or", "refresh") || p.acceptPhrase("or", "alter")
 	target := Target{Action: CreateEmpty}
-	start, materialized := p.pos, false
+	start, materialized, dynamic := p.pos, false, false
 	for ; createModifiers[p.tok.text]; p.next() {
 		target.Temporary = target.Temporary || p.atAny("temp", "temporary", "volatile")
 		target.Refreshable = target.Refreshable || p.atAny("materialized", "dynamic", "streaming")
-		materialized = materialized || p.at("materialized")
+		materialized, dynamic = materialized || p.at("materialized"), dynamic || p.at("dynamic")
 	}
 	switch {
 	case p.atAny("function", "procedure", "macro", "task") || p.atPhrase("table", "function") && p.peek(2).text != "(":
@@ -33,7 +33,7 @@ func (p *parser) create() statement {
 		p.seek(start)
 		return p.objectCommand()
 	}
-	return p.tableDefinition(target, materialized || target.Action == CreateView)
+	return p.tableDefinition(target, materialized || dynamic || target.Action == CreateView)
 }
 
 // tableDefinition parses a table or view from its name on.
@@ -44,9 +44,9 @@ func (p *parser) tableDefinition(target Target, needsQuery bool) statement {
 	create := &createStatement{target: target}
 	start := p.pos
 	for !p.atStatementEnd() && create.source == nil {
-		p.tableClause(create)
+		p.tableClause(create, start)
 	}
-	if create.source == nil && (p.pos == start && !p.has(sparkForms) || needsQuery && !p.mentionsSince(start, "using")) {
+	if create.source == nil && !p.isDefinedSince(start, needsQuery) {
 		p.fail("AS")
 	}
 	if create.source != nil && target.Action != CreateView {
@@ -63,6 +63,17 @@ func (p *parser) tableDefinition(target Target, needsQuery bool) statement {
 		p.expect("check", "option")
 	}
 	return create
+}
+
+// isDefinedSince tells a definition without a query from one that was cut off before it.
+func (p *parser) isDefinedSince(start int, needsQuery bool) bool {
+	switch {
+	case needsQuery:
+		return !p.has(postgresForms) && p.mentionsSince(start, "using") // A view of files, or REFRESH USING.
+	case p.has(postgresForms):
+		return p.mentionsSince(start, "(") || p.mentionsSince(start, "of")
+	}
+	return p.pos > start || p.has(sparkForms)
 }
 
 func (p *parser) mentionsSince(start int, word string) bool {
@@ -86,9 +97,9 @@ func (p *parser) refreshWrite(table Name) statement {
 	return write
 }
 
-func (p *parser) tableClause(create *createStatement) {
+func (p *parser) tableClause(create *createStatement, start int) {
 	switch {
-	case p.at("select"), p.at("(") && p.startsQuery(p.pos+1):
+	case p.at("select"), p.at("(") && p.startsQuery(p.pos+1), p.at("with") && !p.nextIsAny("metrics") && p.peek(2).text == "as" && p.peek(3).text == "(":
 		create.source = p.query()
 	case p.accept("as"):
 		p.tableContents(create)
@@ -109,14 +120,37 @@ func (p *parser) tableClause(create *createStatement) {
 	case p.acceptPhrase("refresh", "using", "("):
 		create.refresh = p.refreshWrite(create.target.Name)
 		p.expect(")")
+	case p.accept("flow"):
+		create.refresh = p.inlineFlow(create.target.Name)
 	case p.accept("inherits"):
 		p.oneOrList(func() { create.like = append(create.like, likeClause{table: p.tableName()}) })
 	case p.atPhrase("partitioned", "by", "("):
 		p.seek(p.pos + 3)
 		p.partitionColumns(create)
+	case p.atNewOption(start):
+		p.next()
+		p.skipOptionalBrackets()
 	default:
 		p.option()
 	}
+}
+
+// atNewOption lets through a word that is in no list, since engines keep adding
+// options. It must have a value, or stand between a known option and AS.
+func (p *parser) atNewOption(start int) bool {
+	if p.tok.kind != tokenWord || optionWords[p.tok.text] || p.nextIsAny("=") || isReserved(p.tok.text) {
+		return false
+	}
+	if p.peek(1).isLiteral() || p.nextIsAny("(") && !p.startsQuery(p.pos+2) {
+		return p.pos > start
+	}
+	const farthest = 16
+	for ahead := 1; ahead < farthest && p.pos > start; ahead++ {
+		if p.peek(ahead).text == "as" {
+			return p.startsQuery(p.pos + ahead + 1)
+		}
+	}
+	return false
 }
 
 // tableContents parses what follows AS.
@@ -177,77 +211,6 @@ func (p *parser) partitionColumns(create *createStatement) {
 	p.expect(")")
 }
 
-// optionWords start or continue the clauses of a table or view that do not bear on lineage.
-var optionWords = words(`with without no not on by for from to in of if and or is default set null true false
-	options tblproperties properties comment location path using stored row format fields lines terminated delimited
-	serde serdeproperties inputformat outputformat escaped collection items map keys defined skewed directories
-	partition partitioned cluster clustered sorted into buckets auto none values range list hash columns
-	tablespace oids commit preserve delete drop rows server inherits security definer invoker grace period when stale
-	inline fail collate collation connection credential schema binding compensation evolution type metrics language
-	yaml copy grants tag tags access policy aggregation join allowed entity key contact masking projection storage
-	lifecycle require user execute use secondary roles all immutable frozen where backfill refresh schedule every cron
-	at time zone trigger update most interval filter expect constraint violation strict incremental ignore tables
-	insufficient privileges hybrid enable disable data metric function linear`)
-
-// option passes over one word of such a clause, with its value. Anything else is an error.
-func (p *parser) option() {
-	isSetting := p.tok.kind == tokenWord && p.nextIsAny("=")
-	switch {
-	case isSetting:
-		p.seek(p.pos + 2)
-		p.optionValue()
-	case p.atAny("partition", "cluster") && p.nextIsAny("by") && p.has(googleForms):
-		p.seek(p.pos + 2)
-		p.collect(p.valueList)
-	case p.acceptPhrase("stored", "as"), p.acceptPhrase("execute", "as", "user"), p.acceptPhrase("defined", "as"),
-		p.acceptPhrase("backfill", "from"), p.acceptAny("using", "tablespace", "server", "policy", "connection", "collation", "roles", "of"):
-		p.optionValue()
-	case p.at(",") || p.tok.isLiteral() || isIntervalUnit(p.tok.text):
-		if p.accept(",") && p.tok.isName() && !p.nextIsAny("=") || !p.tok.isName() && !p.atStatementEnd() || isIntervalUnit(p.tok.text) {
-			p.next()
-		}
-	case p.atPhrase("row", "filter"):
-		p.seek(p.pos + 2)
-		p.columnName()
-	case p.acceptAny("comment", "location"):
-		p.optionValue()
-	case optionWords[p.tok.text]:
-		if p.next(); p.at("(") && !p.startsQuery(p.pos+1) {
-			p.skipBrackets()
-		}
-		if p.atStatementEnd() {
-			p.refuseDanglingWord()
-		}
-	default:
-		p.fail("an option or AS")
-	}
-}
-
-func (p *parser) optionValue() {
-	switch {
-	case p.tok.closing != 0:
-		p.skipBrackets()
-	case p.tok.isLiteral(), p.tok.kind == tokenStage:
-		p.next()
-	case p.atAny("as", "select"):
-		p.fail("a value")
-	default:
-		p.acceptAny("-", ":")
-		if !p.acceptLiteral() {
-			for p.anyName(); p.accept("."); {
-				p.anyName()
-			}
-		}
-	}
-}
-
-// skipOptions passes over options, up to a query or the end of the statement.
-func (p *parser) skipOptions() {
-	for !p.atStatementEnd() && !p.at("as") && (!p.startsQuery(p.pos) || p.at("with") && (optionWords[p.peek(1).text] || p.peek(2).text == "=")) {
-		p.option()
-	}
-}
-
 // stream recasts a Snowflake stream as a view of the table it follows.
 func (p *parser) stream() statement {
 	create := &createStatement{target: Target{Action: CreateView, IfNotExists: p.acceptPhrase("if", "not", "exists")}}
@@ -292,58 +255,4 @@ func (p *parser) model() statement {
 		})
 	}
 	return &queryStatement{query: p.query()}
-}
-
-// flow parses Databricks' CREATE FLOW, which runs as it is defined.
-func (p *parser) flow() statement {
-	p.tableName()
-	p.skipOptions()
-	if p.expect("as"); !p.at("insert") {
-		return p.applyChanges()
-	}
-	return p.insert(nil)
-}
-
-// applyChanges parses APPLY CHANGES INTO and AUTO CDC INTO, which merge by name.
-func (p *parser) applyChanges() statement {
-	if !p.acceptPhrase("apply", "changes") {
-		p.expect("auto", "cdc")
-	}
-	p.accept("once")
-	p.expect("into")
-	merge := &changeStatement{action: Merge, target: writeTarget{name: p.tableName()}}
-	p.expect("from")
-	if !p.accept("stream") || !p.at("(") {
-		merge.from = p.tablePrimary()
-	} else {
-		merge.from = p.wrappedTable()
-	}
-	p.expect("keys")
-	keys := p.collect(func() { p.operand() })
-	branch := changeBranch{sees: seesSource, condition: keys, copiesAll: true}
-	for !p.atStatementEnd() && !p.at("columns") {
-		switch {
-		case p.acceptAny("where", "when", "by"):
-			branch.condition.references = append(branch.condition.references, p.expression().references...)
-		case p.acceptPhrase("stored", "as", "scd"):
-			p.skipRest()
-		default:
-			p.expectAny("ignore", "null", "updates", "apply", "as", "delete", "truncate", "sequence")
-		}
-	}
-	if p.accept("columns") {
-		if p.accept("*") {
-			p.copyAll(&branch)
-		} else {
-			branch.copiesAll = false
-			p.accept("(")
-			for ok := true; ok; ok = p.accept(",") {
-				column := p.expression()
-				branch.assignments = append(branch.assignments, assignment{columns: []string{column.name}, value: column})
-			}
-		}
-		p.skipRest()
-	}
-	merge.branches = []changeBranch{branch}
-	return merge
 }

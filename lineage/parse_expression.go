@@ -187,6 +187,7 @@ func (p *parser) predicate(ahead int) bool {
 	case "is":
 		p.seek(p.pos + ahead + 1)
 		p.isTest()
+		p.postfixed(value{})
 	case "between":
 		p.seek(p.pos + ahead + 1)
 		p.acceptAny("symmetric", "asymmetric")

@@ -213,6 +213,11 @@ func (p *parser) keywordOperand() (v value, ok bool) {
 			p.fail("an expression")
 		}
 		return v, false
+	case "and", "or", "in":
+		if next.text != "(" || !p.has(sparkForms) || !equalsAny(p.before(1), "select", ",", "(") {
+			p.fail("an expression")
+		}
+		return v, false // Spark's operators are also functions.
 	default:
 		if isReserved(p.tok.text) {
 			p.fail("an expression")

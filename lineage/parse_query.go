@@ -1,5 +1,7 @@
 package lineage
 
+import "slices"
+
 // startsQuery reports whether a query, rather than an expression or a join, starts at pos.
 func (p *parser) startsQuery(pos int) bool {
 	for p.tokenAt(pos).text == "(" {
@@ -77,6 +79,12 @@ func (p *parser) finishQuery(q *query) {
 		var tail selectCore
 		p.orderAndLimit(&tail)
 		q.clauses = tail.clauses
+	}
+	if p.isSetOperatorAt(p.pos) && p.has(snowflakeForms|sparkForms) { // An operand had its own ORDER BY or LIMIT.
+		q.body, q.clauses = &query{body: q.body, clauses: q.clauses}, nil
+		p.descend()
+		p.finishQuery(q)
+		p.ascend()
 	}
 	if p.at("|>") {
 		q.body, q.clauses = p.pipeline(&derivedTable{source: &query{body: q.body, clauses: q.clauses}}), nil
@@ -314,7 +322,11 @@ func (p *parser) valueRow(rows *valueRows) {
 }
 
 func (p *parser) orderAndLimit(core *selectCore) {
-	for p.tok.kind == tokenWord {
+	seen := make([]string, 0, 8)
+	for p.at("for") || p.tok.kind == tokenWord && !slices.Contains(seen, p.tok.text) {
+		if !p.at("for") {
+			seen = append(seen, p.tok.text)
+		}
 		switch p.tok.text {
 		case "order", "sort", "cluster", "distribute":
 			p.next()

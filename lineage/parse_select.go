@@ -1,5 +1,7 @@
 package lineage
 
+import "slices"
+
 // add keeps a clause unless it is a constant.
 func (c *selectCore) add(e expression, role Role, aliases aliasRule) {
 	if len(e.references) > 0 || e.shape == ordinal && role >= Grouping {
@@ -95,7 +97,7 @@ func (p *parser) acceptListComma() bool {
 		return true
 	}
 	switch p.tok.text {
-	case "from", ")", ";", "|>", "where", "having", "union", "intersect":
+	case "from", ")", ";", "|>", "where", "having", "union", "intersect", "when":
 		return false
 	case "group", "order":
 		return !p.nextIsAny("by")
@@ -285,7 +287,9 @@ func (p *parser) selectClauses(core *selectCore) {
 	if p.has(lateralAliases) {
 		whereAliases = aliasesAfterColumns
 	}
-	for p.tok.kind == tokenWord {
+	seen := make([]string, 0, 8)
+	for p.tok.kind == tokenWord && !slices.Contains(seen, p.tok.text) {
+		seen = append(seen, p.tok.text)
 		switch {
 		case p.accept("where"):
 			core.add(p.expression(), Filter, whereAliases)
@@ -324,7 +328,8 @@ func withLevel(from fromItem) fromItem {
 }
 
 func (p *parser) groupClause(core *selectCore) {
-	if p.at("all") && !p.nextIsAny(",", ".") || p.at("distinct") || p.at("auto") && !p.startsOperand(p.peek(1)) && !p.nextIsAny(",") && !p.has(colonPaths|rowValues) {
+	isAuto := p.at("auto") && p.has(trinoForms) && !p.startsOperand(p.peek(1))
+	if !p.accept("distinct") && (p.at("all") || isAuto) && !p.nextIsAny(",", ".") {
 		if p.next(); !p.startsOperand(p.tok) || p.atClauseOfFreeWords() {
 			core.groupByAll = true
 			return

@@ -101,7 +101,7 @@ func (p *parser) objectCommand() statement {
 	}
 	// Policies, rules, pipes and alerts hold SQL that does not run now.
 	for !p.atStatementEnd() {
-		if p.at("begin") && p.peek(-1).text == "as" {
+		if p.at("begin") && p.before(1) == "as" {
 			p.definition(p.scriptStatement)
 			break
 		}
@@ -147,8 +147,8 @@ var danglingWords = words(`as by to from with and or not in is for of using wher
 
 // refuseDanglingWord catches a statement that was cut off in a part that is passed over.
 func (p *parser) refuseDanglingWord() {
-	last, before := p.peek(-1).text, p.tokens[max(p.pos-2, 0)].text
-	isValue := last == "on" && before != "" && (before == "=" || before == "to" || before == "analyze") ||
+	last, before := p.before(1), p.before(2)
+	isValue := last == "on" && (before == "=" || before == "to" || before == "analyze") ||
 		last == "cluster" && before == "without" || before == "."
 	if danglingWords[last] && !isValue {
 		p.fail("the rest of the statement")
@@ -256,7 +256,7 @@ func (p *parser) routine() statement {
 		p.fail("a definition")
 	}
 	for !p.atStatementEnd() {
-		afterAs := p.peek(-1).text == "as"
+		afterAs := p.before(1) == "as"
 		switch {
 		case p.at("begin"), p.at("declare"), afterAs && (p.atWrite() || p.atAny("select", "with", "create", "call", "execute")):
 			p.definition(p.scriptStatement)

@@ -187,8 +187,13 @@ func (p *parser) onConflict(insert *insertStatement) {
 	if p.expect("do"); p.accept("nothing") {
 		return
 	}
-	p.expect("update", "set")
-	if insert.onConflict = p.assignments(); p.accept("where") {
+	if p.accept("select") {
+		p.lockingClause()
+	} else {
+		p.expect("update", "set")
+		insert.onConflict = p.assignments()
+	}
+	if p.accept("where") {
 		insert.conditions = append(insert.conditions, p.expression())
 	}
 }
@@ -269,6 +274,9 @@ func (p *parser) whereAndReturning(change *changeStatement) {
 		p.name()
 	} else if p.accept("where") {
 		change.clauses = append(change.clauses, clause{expression: p.expression(), role: Filter})
+	}
+	if p.accept("assert_rows_modified") {
+		p.expression()
 	}
 	change.returning = p.returning()
 }

@@ -107,6 +107,14 @@ func (p *parser) tokenAt(pos int) *token { return &p.tokens[min(pos, len(p.token
 
 func (p *parser) peek(ahead int) *token { return p.tokenAt(p.pos + ahead) }
 
+// before is the text of a token that has been passed, or nothing at the start.
+func (p *parser) before(back int) string {
+	if back > p.pos {
+		return ""
+	}
+	return p.tokens[p.pos-back].text
+}
+
 func (p *parser) at(text string) bool { return p.tok.text == text }
 
 func (p *parser) atAny(texts ...string) bool { return slices.Contains(texts, p.tok.text) }

@@ -240,9 +240,9 @@ func (s *queryStatement) resolve(r *resolver) {
 // output reports a relation as what the statement returns.
 func (r *resolver) output(rel *relation) {
 	out := r.sinkFor("")
-	out.columns = make([]column, 0, len(rel.columns))
+	out.columns = slices.Grow(out.columns, len(rel.columns))
 	r.connect(out.rows, rel.rows, Copy)
-	r.result.Outputs = make([]string, 0, len(rel.columns))
+	r.result.Outputs = slices.Grow(r.result.Outputs, len(rel.columns))
 	for i, c := range rel.columns {
 		if !c.isOutput() {
 			continue

@@ -62,6 +62,8 @@ func (p *pivotTable) addPivoted(r *resolver, input *scope, rel *relation) {
 	if r.dialect.has(quotedPivotNames) {
 		unnamed.star.claim = literalNames
 	}
+	// A name that nothing else accounts for must be one of these, however the engine spelled it.
+	defer rel.add(column{name: "*", star: &wildcard{common: unnamed.node, claim: lastResort}, kind: implied})
 	if p.isDynamic {
 		rel.add(unnamed)
 		return

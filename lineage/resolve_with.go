@@ -2,6 +2,9 @@ package lineage
 
 import "strings"
 
+// commonTableWork also bounds the stack, which grows when recursive CTEs refer to later ones.
+const commonTableWork = 400
+
 // commonTableState is a CTE that is in scope.
 type commonTableState struct {
 	definition *commonTable
@@ -62,7 +65,7 @@ func (r *resolver) defineCommonTable(state *commonTableState) {
 		return
 	}
 	state.started = true
-	r.spendOnColumns(8)
+	r.spend(commonTableWork)
 	q := state.definition.query
 	for q.with == nil && len(q.clauses) == 0 {
 		inner, isBracketed := q.body.(*query)

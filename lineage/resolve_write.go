@@ -93,6 +93,8 @@ func (i *insertStatement) rows(r *resolver, outer *scope) *relation {
 		row := i.source.rows(r, outer)
 		r.connect(d.rows, row.rows, Copy)
 		switch _, isValues := i.source.body.(*valueRows); {
+		case i.target.name == nil && !r.result.Opaque:
+			r.output(row)
 		case i.byName:
 			r.fillByName(d.sink, row)
 		case isValues:

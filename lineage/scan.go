@@ -109,9 +109,9 @@ func (d *Dialect) scan(src string, i int) (kind tokenKind, end int) {
 	case c == '.' || c == ':':
 		return tokenPunctuation, i + 1
 	case c == '$':
-		return d.scanDollar(src, i)
+		return scanDollar(src, i)
 	case c >= utf8.RuneSelf:
-		return d.scanNonASCII(src, i)
+		return scanNonASCII(src, i)
 	}
 	return tokenInvalid, i + 1
 }
@@ -134,13 +134,13 @@ func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '
 
 const curlyQuotes = "‘’“”"
 
-func (d *Dialect) scanNonASCII(src string, i int) (kind tokenKind, end int) {
+func scanNonASCII(src string, i int) (kind tokenKind, end int) {
 	r, size := utf8.DecodeRuneInString(src[i:])
 	if isBlank(r) {
 		return tokenSpace, i + size
 	}
 	if !strings.ContainsRune(curlyQuotes, r) {
-		return tokenWord, d.wordEnd(src, i)
+		return tokenWord, endOfWord(src, i)
 	}
 	// Text pasted from a word processor is invalid, but what it quotes is still private.
 	if n := strings.IndexAny(src[i+size:], curlyQuotes); n >= 0 {
@@ -149,11 +149,11 @@ func (d *Dialect) scanNonASCII(src string, i int) (kind tokenKind, end int) {
 	return tokenInvalid, len(src)
 }
 
-func (d *Dialect) wordEnd(src string, i int) int {
+func endOfWord(src string, i int) int {
 	for {
 		i = skipWordBytes(src, i)
 		switch c := byteAt(src, i); {
-		case c == '$' && (byteAt(src, i+1) != '$' || !d.has(dollarQuotes)):
+		case c == '$' && byteAt(src, i+1) != '$':
 			i++
 		case c >= utf8.RuneSelf:
 			r, size := utf8.DecodeRuneInString(src[i:])
@@ -168,7 +168,7 @@ func (d *Dialect) wordEnd(src string, i int) int {
 }
 
 func (d *Dialect) scanWord(src string, start int) (kind tokenKind, end int) {
-	end = d.wordEnd(src, start)
+	end = endOfWord(src, start)
 	switch c := byteAt(src, end); {
 	case end-start <= 2 && (c == '\'' || c == '"' && d.has(backtickNames)):
 		return d.scanPrefixedString(src, start, end)
@@ -220,7 +220,7 @@ func skipDigits(src string, i int) int {
 
 func (d *Dialect) scanNumber(src string, start int) (kind tokenKind, end int) {
 	if d.has(backtickNames) && byteAt(src, start-1) == '.' && endsName(byteAt(src, start-2)) && src[start] != '.' {
-		return tokenWord, d.wordEnd(src, start)
+		return tokenWord, endOfWord(src, start)
 	}
 	end = skipDigits(src, start)
 	for byteAt(src, end) == '_' && classOf[byteAt(src, end+1)] == classDigit {
@@ -269,8 +269,7 @@ func (d *Dialect) scanSymbol(src string, i int) (kind tokenKind, end int) {
 			i++
 		}
 		if byteAt(src, i+1) == '`' {
-			kind, end = scanQuoted(src, i+1, tokenParameter, false)
-			return kind, end
+			return scanQuoted(src, i+1, tokenParameter, false)
 		}
 		if classOf[byteAt(src, i+1)] == classLetter {
 			return tokenParameter, skipWordBytes(src, i+1)
@@ -289,7 +288,7 @@ func (d *Dialect) scanSymbol(src string, i int) (kind tokenKind, end int) {
 	return tokenOperator, i + 1
 }
 
-var longOperators = []string{"<=>", "<=", ">=", "<>", "!=", "||", "=>", "->>", "->", "==", "|>", "<<", ">>>", ">>", "**", "^="}
+var longOperators = []string{"<=>", "<=", ">=", "<>", "!=", "||", "=>", "->>", "->", "==", "|>", "<<", ">>>", ">>", "**", "^=", "!>", "!<"}
 
 // scanCustomOperator follows PostgreSQL's rule for where an operator ends.
 func scanCustomOperator(src string, start int) (kind tokenKind, end int) {

@@ -67,13 +67,14 @@ func scanEscapeString(src string, quote int) (kind tokenKind, end int) {
 	}
 }
 
-func (d *Dialect) scanDollar(src string, start int) (kind tokenKind, end int) {
+// scanDollar takes $$text$$ for a string even where the engine would not, so that it is masked.
+func scanDollar(src string, start int) (kind tokenKind, end int) {
 	tagEnd := start + 1
 	for c := byteAt(src, tagEnd); isWordByte[c] || c >= utf8.RuneSelf; c = byteAt(src, tagEnd) {
 		tagEnd++
 	}
 	tagged := tagEnd > start+1
-	opens := !tagged && d.has(dollarQuotes) || tagged && d.has(taggedDollarQuotes) && classOf[src[start+1]] != classDigit
+	opens := classOf[byteAt(src, start+1)] != classDigit
 	switch {
 	case opens && byteAt(src, tagEnd) == '$':
 		delimiter := src[start : tagEnd+1]

@@ -140,6 +140,15 @@ func (s *scope) knows(name string) bool {
 	return false
 }
 
+func (s *scope) outerKnows(name string) bool {
+	for in := s.outer; in != nil; in = in.outer {
+		if in.knows(name) {
+			return true
+		}
+	}
+	return false
+}
+
 // columnOf finds a column of one relation.
 func (r *resolver) columnOf(rel *relation, name string) (id nodeID, found bool) {
 	if c := rel.find(name); c != nil {
@@ -254,7 +263,8 @@ func (r *resolver) presumedName(s *scope, name string) (id nodeID, found bool) {
 			r.consider(&holders, src.relation, name)
 		}
 	}
-	if holders.best == nil {
+	// An outer column that is known to exist is likelier than a field that is not.
+	if holders.best == nil || len(holders.best.tables) == 0 && s.outerKnows(name) {
 		return 0, false
 	}
 	return r.fromWildcard(&holders, name, s.sources), true

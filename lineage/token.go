@@ -1,10 +1,10 @@
 package lineage
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 type token struct {
@@ -37,7 +37,7 @@ func (t *token) describe() string {
 
 // tokenize fills p.tokens and pairs the brackets, so that lookahead can jump over them.
 func (p *parser) tokenize() {
-	lower, isASCII := p.lowerCase()
+	lower, isASCII := lowerCase(p.src)
 	p.appendTokens(lower, 0, len(p.src))
 	if n := len(p.openBrackets); n > 0 {
 		unclosed := &p.tokens[p.openBrackets[n-1]]
@@ -54,26 +54,22 @@ func (p *parser) tokenize() {
 	p.seek(0)
 }
 
-// lowerCase folds ASCII letters only, which keeps every offset.
-func (p *parser) lowerCase() (lower string, isASCII bool) {
-	text := []byte(p.src)
-	var seen byte
-	for i, c := range text {
-		seen |= c
-		text[i] = lowerOf[c]
+// lowerCase folds ASCII letters only, which keeps every offset. It takes eight bytes at a time.
+func lowerCase(src string) (lower string, isASCII bool) {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	text := make([]byte, len(src)+7)
+	copy(text, src)
+	var seen uint64
+	for rest := text; len(rest) >= 8; rest = rest[8:] {
+		chunk := binary.LittleEndian.Uint64(rest)
+		low := chunk &^ highBits
+		fromA, pastZ := low+(0x80-'A')*ones, low+(0x7F-'Z')*ones
+		upper := fromA &^ pastZ &^ chunk & highBits
+		binary.LittleEndian.PutUint64(rest, chunk|upper>>2)
+		seen |= chunk
 	}
-	return viewOf(text), seen < utf8.RuneSelf
+	return viewOf(text[:len(src)]), seen&highBits == 0
 }
-
-var lowerOf = func() (table [256]byte) {
-	for c := range table {
-		table[c] = byte(c)
-		if 'A' <= c && c <= 'Z' {
-			table[c] |= 0x20
-		}
-	}
-	return table
-}()
 
 func (p *parser) appendTokens(lower string, i, limit int) {
 	src := p.src[:limit]

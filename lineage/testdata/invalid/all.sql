@@ -110,3 +110,8 @@ select 1; garbage
 {{ ref('secret') }}
 select ‘secret’ from t
 )
+select a from t where b where c
+select a from t order by a order by b
+select a from t group by distinct
+create dynamic table t target_lag = '1 hour'
+create materialized view v

@@ -91,3 +91,41 @@ execute immediate "insert into t select * from src where a = ? and b = 'x'" usin
 execute immediate format('select %d', 1) into x using 1 as a
 assert (select count(*) from src) > 0 as 'empty'
 set @@dataset_id = 'x'
+select a.b[offset(0)].*, (select as struct t.* except (a)).* replace (1 as b), [struct(1 as a)][0].a, struct<a int64, b string>(1, 'x').a from src t
+select * from unnest([struct(1 as a, 'x' as b), (2, 'y')]) with offset as o, unnest(array(select a from src)) x, unnest((select b from src2))
+select cast(a as bignumeric(10, 2)), cast(a as string(10)), cast(a as struct<`b` range<date>>), cast(a as bytes format 'hex'), cast(a as interval) from src
+select current_date('UTC'), current_datetime, datetime '2020-01-01', time '01:00', bignumeric '1', date(2020, 1, 1), timestamp(a), net.host(a), hll_count.init(a), keys.new_keyset('x') from src
+select offset, ordinal, `offset`, qualify, row, rows_, table, replace, view, hash, percent, current, model from src
+select a from src as offset
+select sum(a) over (order by b range between 1 preceding and 1 following), a in (select 1), not exists (select 1), if(a in unnest(b), 1, 0) from src
+select a from src where b between date_sub(current_date, interval 1 + 2 day) and current_date() + interval '1' day
+select make_interval(year => 1, day => 2), interval -5 day, interval '10' hour + a, interval a.b second, interval length(a) minute, interval case when a then 1 end day from src
+select 'a' 'b', "a" || r"b", '\\', '''x''' as y, b"""x""", 1.e3, 1.as_ from src
+select * from `p`.ds.`t` a, `p.ds`.u b, p.`ds.v` c, `p-1`.`d`.`w*`, ds.t$20200101, p:ds.x
+select * from appends(table src, null, null) c, ds.fn(1, table src2, x => 2)
+select * from src pivot (sum(a) as s, count(*) c for b in ('x' as y, 1, null, -1, date '2020-01-01' d)) as p
+select * from src, (select 1) unpivot (a for b in (c)) as u, (src2 cross join d)
+select * from src left hash join src2 on true
+select 1 from src union distinct (select 2) intersect distinct select 3 except distinct (select 4 limit 1) limit 1
+select * from src except distinct select * from src2
+select * except (a), from src
+select t.* except (a) from src t full union all corresponding by (a, b) (select 1 a)
+select [], [[1]], [(select 1 from src)], array(with c as (select 1) select * from c), (with c as (select 1) select * from c)
+select case a when 1 then [1] end[offset(0)], f(a).b[1].c, (a, b), (a, b) = (1, 2) from src
+select array_filter(a, e -> e > 1), array_transform(a, (e, i) -> e + i) from src
+select (a).upper().substr(1, 2), (a).(safe.length)() from src
+select * from ai.generate_table(model ds.m, (select a as prompt from src), struct('x' as output_schema))
+select * from ml.forecast(model ds.m, struct(1 as h)), ml.recommend(model p-1.ds.m)
+select a from src order by a asc nulls first, b collate 'x' desc limit 1 offset @o
+select json_object('a', 1), to_json(t, stringify_wide_numbers => true), json_array(), lax_int64(a.b['c']), grouping(a) from src t
+from src |> select a, b, |> aggregate any_value(a) x, group by b, |> order by x, |> call ml.predict(model m) |> extend 1 as z |> tablesample system (1 percent) |> as t
+from src |> match_recognize (order by a measures count(*) as n pattern (x) define x as true) |> where true
+from src |> join unnest(a) x |> inner join (from src2) using (a) |> aggregate sum(a) group by grouping sets (a, ())
+from src |> select sum(a) over w as s window w as (partition by b) |> select all as value s
+(from src |> where a) union all (from src2)
+insert into t from src |> select a
+create table t as from src |> select a
+create view if not exists p-1.ds.v (a options (description = 'x')) options (expiration_timestamp = timestamp_add(current_timestamp(), interval 1 day)) as select 1 from src
+create table t (a int64 default 1, b string collate 'und:ci' references u (a) not enforced, c array<struct<d int64 options (description = 'x')>>) partition by _partitiondate
+merge into t as x using unnest([1]) as s on x.a = s when matched then update set a = default when not matched by source then delete when not matched then insert (a) values (default)
+update t set a = 1 from src join src2 using (a) where true assert_rows_modified 1

@@ -115,3 +115,57 @@ set var (a, b) = (select 1, 2 from src)
 declare or replace variable a int default (select 1 from src)
 execute immediate 'select * from src where a = :x' into v using 1 as x
 l: begin declare exit handler for sqlexception, not found begin set a = 1; end; for r as select * from src do insert into t values (r.a); end for; leave l; end l
+select a as `x`, b as select_, cast(a as struct<b:int,`c`:array<map<string,int>>>), cast(a as struct<>), a::decimal(3, 1), timestamp_ntz '2020-01-01', date'2020-01-01', 1.0F, 1e-2BD, .1D, -1Y from src
+select a from src where a in (1) = true and b between 1 and 2 is null and c == 1 and d != 2 and not e and f & 1 | 2 > 0 and g !> 1
+select * from src as t tablesample (1 percent), src2 tablesample (100M)
+select * from src lateral view explode(a) as x lateral view outer posexplode(b) p as `i`, j
+select * from src t lateral view explode(a) e as x join src2 on true
+select * from explode(array(1)) as t (a), lateral stack(1, 2) s, range(1), json_tuple('{}', 'a'), inline(array(struct(1))), explode_outer(null) x (y), collations()
+select * from table_changes('t', 1), event_log(table(src)), read_kafka(a => 'x', `b.c` => 'y'), cloud_files_state(table(src2))
+select * from csv.`/x` c, text.`/y`, hive_metastore.default.`t`, src@v1 s, `u`@20200101000000000
+select anti, semi, minus, lateral, cross, full, inner, natural, outer, left, right, set, window, end, limit, offset, order, group, fetch, table, values, all, any, case from src
+select a from src order by 1 limit 1 + 1 offset cast('1' as int)
+select a from src where a > 1 cluster by a, b limit 1
+select a from src group by rollup (a), cube ((a, b), c), grouping sets (grouping sets (a), rollup (b)) having true
+select window(ts, '1 minute').start, session_window(ts, 'x'), window.end, count(*) from src group by window(ts, '1 minute')
+select first(a) respect nulls over w, nth_value(a, 2) ignore nulls over (w), sum(a) over (rows unbounded preceding), listagg(a) within group (order by a) from src window w as (partition by a), v as w
+select extract(dayofweek from a), substring(a from 1), substr(a, 1), trim(both from a), overlay(a placing b from 1 for 2), position(a in b), position(a, b, 1), char(1), like(a, b), rlike(a, b), not(a), and(a, b), or(a, b), in(a, b) from src
+select a[0].b, a.`b`[c], array(1)[0], map('a', 1)['a'], a:b[0].c::string, a:[*], from_json(a, 'x').*, struct(t.*).a from src t
+select interval 1 weeks 2 days, interval '1' hours, interval '1-1' year to month * 2, interval +1 day, interval '1 day 2 hours' / 2, interval 1.5 seconds, interval :n days from src
+select * from src unpivot ((a, b) for n in ((c, d) as `x`, (e, f))) as u
+select * from src as s pivot (sum(a) for b in (1)) as p
+select * from src natural left semi join src2 cross join lateral (select 1) inner join lateral explode(a)
+select distinct * from values (1), (2) as t union all values (3) except all table src
+select all a from src
+select * from (from src select a) t, (table src2), (from u)
+from src t join src2 u on t.a = u.a select t.a, u.b
+with a as (select 1), b (x) as (with c as (select 1) select * from c) from b, src |> extend x + 1 y |> set y = 2 |> drop x |> as t |> select *
+from src |> aggregate count(*) |> limit 1 offset 1 |> offset 1 |> pivot (sum(a) for b in (1)) |> unpivot (v for n in (a)) |> left semi join src2 using (a) |> except all select 1 |> sort by a
+values (0), (1) tab (col) |> where col > 0
+insert into t (a) replace using (a) select * from src
+insert into table t partition (a) from src select a
+insert overwrite t partition (a = 1) (b, c) values (1, default)
+insert into identifier('t') values (1)
+insert into t values (1) as x (a)
+insert overwrite directory 'x' using csv options (a 'b', c = 1) values (1)
+insert overwrite directory 'x' row format delimited fields terminated by ',' escaped by 'x' collection items terminated by 'y' map keys terminated by 'z' lines terminated by 'n' null defined as '' table src
+delete from t as x where exists (select 1 from src)
+update t set a.b = 1, c = default
+merge into delta.`/x` t using src as s (a, b) on true when matched then update set * when not matched by source and a then update set a = 1
+merge into t with (a = 1) using src with (b = 2) s on true when not matched then insert (a, b.c) values (1, 2)
+create table t using csv partitioned by (a) clustered by (b) into 4 buckets comment 'x' as with c as (select 1) select * from c, src
+create table t using csv with c as (select 1) select * from c, src
+create table t skewed by (a) on (1) stored as directories as select * from src
+create table t location 'x' as table src
+create table delta.`/x` using delta as values (1)
+create temporary table t using parquet options (a 1) as select * from src
+create or refresh streaming table t (a int mask f using columns (b), constraint c expect (a > 0) on violation fail update) partitioned by (a) tblproperties (a = 'b') as select * from stream read_files('x')
+create or refresh streaming table t flow insert by name select * from stream src
+create or refresh streaming table t flow auto cdc from stream(src) keys (a) sequence by b stored as scd type 1
+create or refresh streaming table t flow replace where a > 1 by name select * from src
+create live view v (a comment 'x') comment 'y' as select * from src
+create or refresh incremental live table t as select * from src
+create private materialized view v cluster by auto schedule every 1 day default collation utf8_binary as select * from src
+create or replace materialized view v using delta location 'x' refresh policy auto schedule refresh cron 'x' as select * from src
+create view v partitioned on (a) with (schema binding) as select * from src
+create view v with schema evolution with metrics as (select * from src)

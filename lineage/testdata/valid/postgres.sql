@@ -97,3 +97,48 @@ do $$ <<l>> declare a int := (select 1 from src); r record; b t.c%type; c cursor
 do language plpgsql $x$ begin if not exists (select 1 from src) then raise notice 'x %', a using hint = 'y'; elsif a then perform f(a) from src2 ; end if; select a into strict b from t; get diagnostics a = row_count; execute 'drop table t'; execute format('x') using a; exception when sqlstate '1' or others then null; end $x$
 do 'begin insert into t select ''x'' from src ; foreach a slice 1 in array b loop commit; end loop; while a loop r.x[1] = 2; end loop; end' language plpgsql
 do $$ import os $$ language plpython3u
+select 'a' 'b', 'a'::text || 1, a::text collate "C", -1::int, (-1)::int, 2 ^ 3, 5 % 2, a::int8range @> 1, '1'::interval second(2), interval '1' year, a::timestamptz at time zone 'UTC', a::time(3) with time zone, a::float(3), a::bit(3), a::pg_catalog.int4[] from src
+select current_schema, current_schema(), user, session_user, current_time(1), localtimestamp(2), current_role from src
+select t.* is not null, t.*::text, (t.*).a, count(t.*), (t).a[1], $1.a, $1[1], (select 1).a, array[row(1)]::t[] from src t
+select a is true is not false, a is null = b, a = b is null, not a like b, a not in (1) is null, a is distinct from b and c, a not between 1 and 2 or c, a not ilike all (array['x']) from src
+select a similar to b escape c, substring(a similar b escape c), substring(a for 1 from 2), overlay(a placing b from 1), position(a || b in c), treat(a as int), trim(leading 'x' from a || b), nullif(a, b) from src
+select 1 select_, 2 "select", 3 as table, 4 name, 5 value, 6 as limit, 7 analyse, 8 left, 9 desc, 10 case from src
+select a from src limit null offset 1 rows
+select a from src offset 1 limit all for read only
+select a from src for update of src for share limit 1
+select a from src order by a using operator(pg_catalog.<) nulls first fetch first row only
+select sum(a) over (w rows between current row and unbounded following exclude no others), sum(a) over (range unbounded preceding exclude current row), rank(1) within group (order by a) filter (where b) from src window w as (), v as (w)
+select * from src s (a, b) join lateral f(s.a) with ordinality g (x, n) on true, lateral rows from (f(), g()) r, pg_catalog.generate_series(1, 2) as i, cast(1 as int) c, coalesce(1, 2) d
+select * from src join (src2 join c on true) on true natural join (d natural join e) f
+select * from src as t tablesample bernoulli (1 + 1) repeatable (1)
+select * from (select 1), (values (1)) v, (table src) t, (with c as (select 1) table c) w
+select a from src group by (), (a, b), grouping sets ((a), rollup (b)), all_rows having true window w as ()
+select a from src group by all a, b
+select a <-> b, a <=> b, a <+> b, a <~> b, a <%> b, a %> b, a ## b, a <^ b, a ?|| b, a ~= b, a ~<~ b, a *= b, a @@@ b, a &&& b, a << b, a ~>~ b, a!=b, a<>-1, a=-1, a||-1 from src
+select json_object('{a, 1}'), json_object('a': 1, b: c format json), json_scalar(1), json_array(a, b returning text), json_object(a value b), json_arrayagg(a absent on null), json_query(a, 'x' omit quotes default '1' on error), a is json scalar without unique keys from src
+select xmlelement(name "a b", 'x'), xmlconcat(a, b), xmlparse(content a preserve whitespace), xmlserialize(document a as varchar(3) no indent), xmlexists('x' passing by value a by ref), a is not document from src
+select distinct on (a) from src
+select into t from src
+select * into global temporary table t from src
+(select * into t from src) union select * from src2
+with c as (select 1) select a into s.t from src
+with c as (select 1) (select * from c, src) order by 1
+with c as (select 1) values (1)
+with c as (select 1) delete from t using c, src returning 1
+with recursive c as (select 1 union all select 1 from c) cycle a, b set x using y table c
+insert into t (a) values (1) on conflict (a, (b + 1)) do update set a = excluded.a returning (select 1 from src), t.*
+insert into t as x (a) overriding system value (select 1 from src) on conflict on constraint c do update set (a) = (select 1) where x.a is null
+insert into t values (1) on conflict (a) do select for update returning *
+insert into t select from src
+insert into t table src returning 1
+update t set a = 1 from src, lateral f(a) g returning with (old as o) *
+update t set_ set a = 1
+update t as set set set = 1
+update t set value = 1, user_ = 2, "order" = 3, key = 4
+delete from t returning old.*
+merge into t x using (values (1)) s (a) on true when matched and true then do nothing when not matched by source then delete returning *
+create table t (a, b) using heap with (a = 1, b) on commit delete rows as with c as (select 1) select * from c, src with data
+create temporary table if not exists t with oids as table src
+create materialized view v (a) using "heap" with (toast.a = -1) tablespace "x" as values (1) with no data
+create or replace temporary view v with (check_option = local) as (select 1 from src) with check option
+create view v as with recursive c as (select 1) select * from c, src order by 1 limit 1 with local check option

@@ -94,3 +94,46 @@ execute immediate $$ declare a int default 1; c cursor for select * from src ; e
 begin let a := (select count(*) from src); let r resultset := (insert into t select * from src2); select 1, 2 into :a, :b; if (a > 1) then return 1; end if; while (a < 1) do a := a + 1; end while; for i in reverse 1 to 5 loop break; end loop; end
 declare a int; begin case (a) when 1 then return 1; else null; end; open c using (a); fetch c into a; close c; repeat a := 1; until (a > 1) end repeat; end
 call p(a => 1) into :x
+select a:b::string as c, a:b[0]:c, a[0].b, a:b.c::array[0], parse_json(a):b, (a):b, a::variant:b, a:"b"::date::string, a:b[c], a:b[c:d], f.value[0]::int, $1[0]:a from src f
+select * from src as t (a, b) sample (10 rows), src2 tablesample (0), (select 1) sample system (1), u sample ($p)
+select 1 as sample, a as account, a as connect, a minus_, a start, a as increment, a as pivot, a as unpivot, a match_condition from src as sample
+select t.a from src t left join lateral flatten(t.b) f left outer join table(flatten(t.c)) as g (seq, key, path, index, value, this)
+select a from src where b ilike any (select c from src2) and (a, b) not in (values (1, 2)) and c = all (select 1) and d regexp $$x$$
+select top 1 distinct a from src
+select a from src order by a limit $n offset :o
+select a from src limit 1 offset 2 union all select 1
+select a from src connect by nocycle a = prior b start with a = 1
+select a from src group by a having a > 1 qualify 1 = 1 order by 1 fetch first 1 rows only
+select interval '1 day' + a, a - interval '1 year, 2 days', interval '1' day(3) to second(2), a::interval year to month, to_date(a)::timestamp_ntz(9), date_part('dow', a), date_part(year from a) from src
+select conditional_change_event(a) over (order by b), lag(a, 1, 0) respect nulls over (order by b), any_value(distinct a), hash_agg(*), count(* ilike 'a'), count(distinct t.* exclude a), hash(t.*) from src t
+select sum(a) over (order by b range between interval '1 day' preceding and current row), first_value(a ignore nulls) over (partition by (b, c) order by d) from src
+select search((a, b), 'x'), search(* exclude a, 'x', analyzer => 'y'), reduce(a, 0, (acc int, x number(3, 1)) -> acc + x), filter(a, x number(3, 1) -> x > 1), transform(a, (x) -> x) from src
+select collate(a, 'en'), a collate $$en$$, a is null::boolean, -a::int, 1::number(38, 0), 'a'::char varying(3), null::double precision, cast(a as nchar varying), try_cast(a as file) from src
+select {}, [], {'a': [1, {'b': null}]}::object(a array), [1, 2]::vector(int, 2), object_construct('a', 1):a, {'a': 1}['a'], {'a': 1}:a from src
+select current_user(), current_date, current_time(3), localtimestamp, a$b, _a, "a""b" from src
+select * from @s (pattern => 'x'), @db.s.t/a.csv.gz as x, @"a"."b"/c
+select * from src changes (information => default) at (offset => -1) end (offset => 0) as c join src2 before (statement => $q) on true
+select * from table(to_query('select 1')), table(validate(t, job_id => '_last')), table(generator(rowcount => 1)) g, table(f()) as x (a), table('t') at (offset => 1)
+select * from (src) s, ((src2)), (select 1) as "x", lateral (values (1))
+select * from src pivot (sum(a) for b in (select distinct b from src2) default on null (0)) as p join u on true
+select * from src asof join src2 match_condition (src.a >= src2.a) using (b)
+select * from src match_recognize (measures match_number() m, running sum(a) as s all rows per match show empty matches after match skip to next row pattern (^ a{1,3}? (b | c)* $) define a as true)
+insert into t (a, b) values (1, $$x$$), (default, null)
+insert overwrite first when a then into t values (1) else into u select a from src
+insert into t with c as (select 1) select * from c, src
+insert into t (a) (select a from src)
+update t x set x.a = s.a, b = :b from src s, src2 where true
+merge into identifier($t) t using table(f()) s on true when matched and a then update set a = 1, when not matched then insert (t.a) values (1)
+merge into t using (values (1)) s (a) on true when matched then delete
+create table t (a, b comment 'x') cluster by (a) copy grants comment = 'x' as with c as (select 1, 2) select * from c, src
+create local temporary table t as select * from src
+create volatile table t with tag (a = 'b') with contact (x = y) as (select * from src)
+create or replace table t with row access policy db.s.p on (a) aggregation policy q entity key (a) join policy j as select * from src
+create table t (a int) default_ddl_collation = 'en' max_data_extension_time_in_days = $n as select * from src
+create iceberg table t (a int) partition by (bucket(3, a)) catalog = snowflake base_location = 'x' storage_serialization_policy = optimized as select * from src
+create interactive table t cluster by (a) target_lag = '1 minute' warehouse = w as select * from src
+create or replace secure materialized view if not exists v copy grants (a, b) comment = 'x' cluster by (a) as select * from src
+create dynamic table t target_lag = $l, warehouse = "W", refresh_mode = 'AUTO' start at (stream => 's') data_metric_schedule = 'x' with data metric function f on (a) copy grants as select * from src
+create dynamic table t target_lag = '1 day' warehouse = w execute as user u use secondary roles none as select * from src
+create view v with data metric function (db.s.f on (a) expectation e (value > 0)) as select * from src
+create temp view identifier($v) as select * from src

@@ -48,3 +48,29 @@ reset session c.a
 use c.s
 deny delete on t to r
 unload (select * from src) to 's3://x' with (format = 'PARQUET')
+select a from src where b > all (values 1) and c in (values 1, 2) and d = any (table src2) and exists (values 1) and e is not distinct from f
+select cast(a as row(int, varchar)), cast(a as array<row(b int)>), cast(a as struct<b:int, c:string>), cast(a as map(varchar, row("b" timestamp(3) with time zone))), cast(a as json), cast(a as char(3)), cast(a as double precision) from src
+select timestamp '2020-01-01' at time zone 'UTC' at time zone 'x', time '01:00 +03:00', interval '1' month * 2, char 'a', varchar 'a', bigint '1', boolean 'true', a at local, -a[1], extract(timezone_hour from a) from src
+select if(a, b), nullif(a, b), current_user, current_catalog, "f"(a), c.s.f(a), count(all a), count(distinct a) over (), trim('x' from a), trim(trailing from a), trim(a, 'x'), position('a' in b) from src
+select row(1 as a, 2 as b), row(1 a, 2 b), (1, 2).*, array[1][1], map(), map_agg(a, b)['x'], (a, b) in ((1, 2)) from src
+select a as "select", b "from", c limit_, d as offset, e offset, f limit, g all_, zone, at, if, filter, nulls, ordinality, position, show, tables from src
+select * from src offset 1 row fetch first 2 rows only
+select * from src order by 1 offset ? fetch next ? rows with ties
+select * from src a (x, y) tablesample system (10) join src2 b tablesample bernoulli (1 + 1) on true
+select * from src left join unnest(a) u (x) on true full join lateral (values 1) v (y) on true
+select * from unnest(array[1], array[2]), unnest(map(array[1], array[2])) with ordinality, src
+select * from src for system_time as of (current_timestamp - interval '1' day), src2 for system_version as of 1
+select json_value(a, 'x' returning char(3) default 'a' on empty null on error), json_query(a format json encoding utf8, 'x' with unconditional wrapper empty object on error), json_array(a format json, 1 absent on null returning varbinary), json_object('a' value 1, 'b' : 2 with unique) from src
+select a from src group by all rollup (a), b order by a desc nulls last limit 1
+select a from src group by grouping sets (a, (b, c)), cube (), rollup ()
+select sum(a) over (groups between 1 preceding and 1 following), sum(a) over (partition by b order by c rows 1 preceding) from src
+table src order by a limit 1
+(values 1) union (table src)
+values (1), ((select 1 from src)), 3 + 1, row(4), 'a', array[1], null
+insert into t with c as (select 1) select * from c, src
+insert into "c"."s"."t" ("a") (select 1 from src)
+update t set a = row(1, 2), b = (select 1 from src) where true
+merge into t a using src b on true when matched and b.x then update set c = 1, d = 2 when not matched then insert values (1)
+create table t with (format = 'ORC', partitioned_by = array['a']) as with c as (select 1) select * from c, src with no data
+create table t (a, b) as (values (1, 2)) with data
+create materialized view v grace period interval '1' day to second with (a = 1) as table src
