@@ -32,6 +32,7 @@ create macro matches(text, pattern) as regexp_full_match(text, pattern);
 create macro without(text, pattern) as regexp_replace(text, pattern, '');
 create macro lines(text) as string_split(text, chr(10));
 create macro joined(items, separator) as array_to_string(items, separator);
+create macro joined_rows(text, separator) as string_agg(text, separator);
 create macro size_of(items) as coalesce(len(items), 0);
 create macro has(items, item) as coalesce(list_contains(items, item), false);
 create macro digest(text) as whole(md5_number_lower(text));

@@ -2,6 +2,8 @@
 package databricks
 
 import (
+	"strings"
+
 	"tributary/ingest"
 	"tributary/ingest/export"
 	"tributary/ingest/value"
@@ -16,10 +18,34 @@ type Engine struct{}
 func (Engine) Dialect() *lineage.Dialect { return lineage.Databricks }
 
 // Feeds implements ingest.Engine.
-func (Engine) Feeds() []ingest.Feed { return []ingest.Feed{queries, usage, prices} }
+func (Engine) Feeds() []ingest.Feed {
+	return []ingest.Feed{queries, usage, prices, tableLineage, columnLineage}
+}
 
-// Record implements ingest.Engine. The query history names no tables.
-func (Engine) Record(_, _ string) history.Record { return history.Record{} }
+// Record reads one row of the lineage tables. Each side is a table's full name,
+// then its column on a second line.
+func (Engine) Record(source, target string) history.Record {
+	record, edge := history.Record{Linked: true}, history.RecordedEdge{Role: lineage.Transformation}
+	if edge.From, edge.FromColumn = split(source); edge.From != nil {
+		record.Reads = []lineage.Name{edge.From}
+	}
+	if edge.To, edge.ToColumn = split(target); edge.To != nil {
+		record.Writes = []lineage.Name{edge.To}
+	}
+	if edge.From != nil && edge.To != nil {
+		record.Edges = []history.RecordedEdge{edge}
+	}
+	return record
+}
+
+// split returns no name for a path, which has none.
+func split(side string) (table lineage.Name, column string) {
+	name, column, _ := strings.Cut(side, "\n")
+	if name == "" {
+		return nil, ""
+	}
+	return strings.Split(strings.ReplaceAll(name, "`", ""), "."), column
+}
 
 func unload(folder, query string) string {
 	return "insert overwrite directory '/Volumes/CATALOG/SCHEMA/tributary/" + folder + "/YYYY-MM-DD' using json" + query + ";"
@@ -53,6 +79,7 @@ var usage = ingest.Feed{Name: "databricks_usage", Key: "usage", Layout: export.L
 		{Name: "usage_start_time", Kind: value.Time, Need: export.Filled},
 		{Name: "usage_quantity", Kind: value.Number, Need: export.Filled},
 		{Name: "warehouse_id", Kind: value.Text, Paths: []string{"usage_metadata.warehouse_id"}},
+		{Name: "job_run_id", Kind: value.Text, Paths: []string{"usage_metadata.job_run_id"}},
 		{Name: "custom_tags", Kind: value.Prose},
 	},
 	Statement: "-- Corrections keep their usage time, so filter on ingestion_date.\n" + unload("usage", `
@@ -75,3 +102,29 @@ var prices = ingest.Feed{Name: "databricks_prices", Key: "prices", Layout: expor
 select * from system.billing.list_prices
 where currency_code = 'USD'`),
 }}
+
+var (
+	tableLineage  = lineageFeed("table_lineage")
+	columnLineage = lineageFeed("column_lineage")
+)
+
+func lineageFeed(table string) ingest.Feed {
+	return ingest.Feed{Name: "databricks_" + table, Key: table, History: true, Layout: export.Layout{
+		Columns: []export.Column{
+			{Name: "statement_id", Kind: value.Text},
+			{Name: "entity_type", Kind: value.Text},
+			{Name: "entity_run_id", Kind: value.Text},
+			{Name: "job_run_id", Kind: value.Text, Paths: []string{"entity_metadata.job_info.job_run_id"}},
+			{Name: "created_by", Kind: value.Text},
+			{Name: "event_time", Kind: value.Time, Need: export.Present},
+			{Name: "source_table_full_name", Kind: value.Text, Need: export.Present},
+			{Name: "source_column_name", Kind: value.Text},
+			{Name: "target_table_full_name", Kind: value.Text},
+			{Name: "target_column_name", Kind: value.Text},
+			{Name: "target_type", Kind: value.Text},
+		},
+		Statement: unload(table, `
+select * from system.access.`+table+`
+where event_date >= current_date() - interval 3 days`),
+	}}
+}

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"tributary/ingest/value"
@@ -81,6 +83,8 @@ func (b *builder) read(file File) error {
 		return nil
 	case start[0] == '{' || start[0] == '[':
 		return b.readJSON(text, start)
+	case endsLinesWithCR(start):
+		return b.readCSV(transform.NewReader(text, runes.Map(crToLF)), strings.Map(crToLF, string(sample)))
 	default:
 		return b.readCSV(text, string(sample))
 	}
@@ -89,6 +93,19 @@ func (b *builder) read(file File) error {
 // Text reads UTF-8, or what a byte-order mark announces.
 func Text(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+}
+
+// endsLinesWithCR knows what a spreadsheet saves as Macintosh CSV.
+func endsLinesWithCR(text []byte) bool {
+	firstLine, _, _ := bytes.Cut(text, []byte{'\n'})
+	return bytes.ContainsRune(bytes.TrimSpace(firstLine), '\r')
+}
+
+func crToLF(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
 }
 
 func startsWith(r *bufio.Reader, magic string) bool {

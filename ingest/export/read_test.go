@@ -55,6 +55,7 @@ func TestEverySpellingGivesTheSameRow(t *testing.T) {
 	require.NoError(t, err)
 	for content, line := range map[string]int{
 		clean: 2, utf16: 2, "\ufeff" + clean: 2, packed([]byte(clean)): 2, strings.ReplaceAll(clean, "\n", "\r\n"): 2,
+		strings.ReplaceAll(clean, "\n", "\r"): 2,
 
 		"sep=;\nJobs of March\n\nPROJECT ID;Query;JOB_ID;\n;;;\n\n p ;\"a, \"\"b\"\"\nc\";j1;\nPROJECT ID;Query;JOB_ID;\n": 7,
 		"job_id\tquery\tproject\nj1\t\"a, \"\"b\"\"\nc\"\t\"{\"\"ID\"\":\"\"p\"\"}\"":                                      2,

@@ -29,6 +29,9 @@ type Config struct {
 	Brands    []Brand
 	Sources   []Source
 	Catalogs  []Catalog
+
+	LineageDays int               // How long an edge outlives the runs that stopped producing it.
+	Namespaces  map[string]string // The source or catalog of each OpenLineage namespace.
 }
 
 // Brand is a company that is charged. Order matters: the first to match a user wins.

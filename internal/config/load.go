@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // Containers often have no zone files.
@@ -18,6 +19,8 @@ import (
 const (
 	defaultMemory = 1 << 30
 	leastMemory   = 256 << 20
+	// A quarterly load must not age out between two of its runs.
+	defaultLineageDays = 100
 )
 
 // Load reads and checks a configuration file. Its faults are of type *Error.
@@ -52,17 +55,19 @@ func Load(file string) (*Config, error) {
 }
 
 func (r *reader) config(root *yaml.Node) *Config {
-	c := &Config{Lake: "lake", Reports: "reports", Memory: defaultMemory}
+	c := &Config{Lake: "lake", Reports: "reports", Memory: defaultMemory, LineageDays: defaultLineageDays}
 	var sources, catalogs []entry
 	r.read(root, "", keys{
-		"currency":  into(&c.Currency, r.currency),
-		"rates":     into(&c.Rates, r.patterns),
-		"contracts": into(&c.Contracts, r.patterns),
-		"lake":      into(&c.Lake, r.text),
-		"reports":   into(&c.Reports, r.text),
-		"memory":    into(&c.Memory, r.memory),
-		"sources":   into(&sources, r.entries),
-		"catalogs":  into(&catalogs, r.entries),
+		"currency":     into(&c.Currency, r.currency),
+		"rates":        into(&c.Rates, r.patterns),
+		"contracts":    into(&c.Contracts, r.patterns),
+		"lake":         into(&c.Lake, r.text),
+		"reports":      into(&c.Reports, r.text),
+		"memory":       into(&c.Memory, r.memory),
+		"lineage_days": into(&c.LineageDays, r.days),
+		"namespaces":   into(&c.Namespaces, r.mounts),
+		"sources":      into(&sources, r.entries),
+		"catalogs":     into(&catalogs, r.entries),
 		"brands": func(node *yaml.Node) {
 			for _, e := range r.entries(node) {
 				r.addBrand(c, e)
@@ -172,6 +177,14 @@ func (r *reader) memory(node *yaml.Node) int64 {
 		r.fail(node, "memory must be a size such as 2GiB, and at least %s", humanize.IBytes(leastMemory))
 	}
 	return int64(size)
+}
+
+func (r *reader) days(node *yaml.Node) int {
+	days, err := strconv.ParseUint(r.text(node), 10, 16)
+	if err != nil || days == 0 {
+		r.fail(node, "%q is not a number of days from 1 to 65535", node.Value)
+	}
+	return int(days)
 }
 
 func (r *reader) timezone(node *yaml.Node) string {

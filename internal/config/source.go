@@ -12,23 +12,25 @@ import (
 
 // The engines.
 const (
-	BigQuery   = "bigquery"
-	Databricks = "databricks"
-	Postgres   = "postgres"
-	Snowflake  = "snowflake"
-	Trino      = "trino"
+	BigQuery    = "bigquery"
+	Databricks  = "databricks"
+	OpenLineage = "openlineage"
+	Postgres    = "postgres"
+	Snowflake   = "snowflake"
+	Trino       = "trino"
 )
 
 // engineKeys says which keys an engine adds to those that every source has.
 var engineKeys = map[string]struct {
 	files []string
-	scope string // Empty for an engine that sends no bill.
+	scope string // For an engine that sends a bill.
 }{
-	BigQuery:   {files: []string{"queries", "bill"}, scope: "projects"},
-	Databricks: {files: []string{"queries", "usage", "prices"}, scope: "workspaces"},
-	Postgres:   {files: []string{"queries"}},
-	Snowflake:  {files: []string{"queries", "metering", "bill", "attribution", "access_history"}, scope: "accounts"},
-	Trino:      {files: []string{"queries"}},
+	BigQuery:    {files: []string{"queries", "bill"}, scope: "projects"},
+	Databricks:  {files: []string{"queries", "usage", "prices", "table_lineage", "column_lineage"}, scope: "workspaces"},
+	OpenLineage: {files: []string{"events"}},
+	Postgres:    {files: []string{"queries"}},
+	Snowflake:   {files: []string{"queries", "metering", "bill", "attribution", "access_history"}, scope: "accounts"},
+	Trino:       {files: []string{"queries"}},
 }
 
 // needs lists exports whose usage would go uncharged without another.
@@ -53,7 +55,7 @@ func (r *reader) source(c *Config, e entry) Source {
 	}
 	if engine.scope != "" {
 		known[engine.scope] = into(&s.Scope, r.texts)
-	} else {
+	} else if s.Engine != OpenLineage {
 		known["monthly_cost"] = func(node *yaml.Node) { s.MonthlyCost = r.money(node, c.Currency) }
 	}
 	if s.Engine == Databricks {
@@ -65,7 +67,7 @@ func (r *reader) source(c *Config, e entry) Source {
 		s.Timezone = "UTC"
 	}
 	if len(s.Files) == 0 {
-		r.fail(e.key, "source %s names no exports: add `queries`", s.Name)
+		r.fail(e.key, "source %s names no exports: add `%s`", s.Name, append(engine.files, "")[0])
 	}
 	for _, key := range engine.files {
 		if other := needs[key]; other != "" && len(s.Files[key]) > 0 && len(s.Files[other]) == 0 {

@@ -3,13 +3,13 @@ package pipeline
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"tributary/ingest"
 	"tributary/ingest/bigquery"
 	"tributary/ingest/databricks"
 	"tributary/ingest/ecb"
+	"tributary/ingest/openlineage"
 	"tributary/ingest/postgres"
 	"tributary/ingest/snowflake"
 	"tributary/ingest/trino"
@@ -21,11 +21,12 @@ import (
 
 // Engines holds every engine by its name in the configuration.
 var Engines = map[string]ingest.Engine{
-	config.BigQuery:   bigquery.Engine{},
-	config.Databricks: databricks.Engine{},
-	config.Postgres:   postgres.Engine{},
-	config.Snowflake:  snowflake.Engine{},
-	config.Trino:      trino.Engine{},
+	config.BigQuery:    bigquery.Engine{},
+	config.Databricks:  databricks.Engine{},
+	config.OpenLineage: openlineage.Engine{},
+	config.Postgres:    postgres.Engine{},
+	config.Snowflake:   snowflake.Engine{},
+	config.Trino:       trino.Engine{},
 }
 
 func allFeeds() []ingest.Feed {
@@ -55,12 +56,7 @@ func inputsOf(workspace *config.Config, region string) (inputs []ingest.Input) {
 func namingOf(workspace *config.Config) map[string]*history.Source {
 	sources := map[string]*history.Source{}
 	for _, s := range workspace.Sources {
-		source := &history.Source{Name: s.Name, Dialect: Engines[s.Engine].Dialect(), Database: s.Database, Schema: s.Schema, Mounts: s.Mounts}
-		if s.Engine == config.Snowflake {
-			// People write dw for DW, and Snowflake would take it for "dw".
-			source.Database, source.Schema = strings.ToUpper(s.Database), strings.ToUpper(s.Schema)
-		}
-		sources[s.Name] = source
+		sources[s.Name] = &history.Source{Name: s.Name, Dialect: Engines[s.Engine].Dialect(), Database: s.Database, Schema: s.Schema, Mounts: s.Mounts}
 	}
 	return sources
 }

@@ -51,7 +51,7 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 		return err
 	}
 	compute := l.settings(l.workspace.SourcesIn(l.name), startsOver)
-	maps.Copy(compute, (&replay{db: l.DB, sources: namingOf(l.workspace)}).models())
+	maps.Copy(compute, (&replay{db: l.DB, workspace: l.workspace}).models())
 	maps.Copy(compute, map[string]model.Compute{
 		"bronze.loads":            model.Ready(r.loadRows(afresh, startsOver)),
 		"bronze.contracts":        model.Ready(contracts.rows()),

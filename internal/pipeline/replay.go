@@ -3,20 +3,19 @@ package pipeline
 import (
 	"context"
 	"database/sql/driver"
-	"encoding/json"
 	"slices"
 	"time"
 
+	"tributary/internal/config"
 	"tributary/internal/duck"
 	"tributary/internal/model"
-	"tributary/lineage"
 	"tributary/lineage/history"
 )
 
 // replay runs a region's statements through lineage, and hands the result to the models.
 type replay struct {
-	db      *duck.DB
-	sources map[string]*history.Source
+	db        *duck.DB
+	workspace *config.Config
 
 	executions []int64 // In the order replayed.
 	outcome    history.Outcome
@@ -77,40 +76,6 @@ func (r *replay) schemas(ctx context.Context, query string) ([]history.Schema, e
 	})
 }
 
-func (r *replay) addEvents(ctx context.Context, statements *history.Replay, readFrom time.Time) error {
-	var (
-		id, execution, record int64
-		text, source          string
-		event                 history.Event
-	)
-	shapes, records := map[int64]string{}, map[int64]*history.Record{}
-	err := r.db.Each(ctx, "select shape_id, sql_text from silver.shapes where shape_id in (select shape_id from silver.executions)",
-		[]any{&id, &text}, func() error { shapes[id] = text; return nil })
-	if err != nil {
-		return err
-	}
-	err = r.db.Each(ctx, "select record_id, content from silver.engine_records where record_id in (select record_id from silver.executions)",
-		[]any{&id, &text}, func() error { records[id] = &history.Record{}; return json.Unmarshal([]byte(text), records[id]) })
-	if err != nil {
-		return err
-	}
-	return r.db.Each(ctx, `
-		select execution_id, source, ended_at, session_id, database_name, schema_name, shape_id, record_id, is_connector
-		from silver.attributed
-		where succeeded and not is_script
-		order by ended_at, source, sequence_number, statement_id`,
-		[]any{
-			&execution, &source, &event.At, duck.Optional(&event.Session), duck.Optional(&event.Database), duck.Optional(&event.Schema),
-			duck.Optional(&event.Shape), duck.Optional(&record), &event.ReadsNothing,
-		}, func() error {
-			event.Source, event.SQL, event.Record = r.sources[source], shapes[event.Shape], records[record]
-			event.SessionOnly = event.At.Before(readFrom)
-			r.executions = append(r.executions, execution)
-			statements.Add(event)
-			return nil
-		})
-}
-
 func (r *replay) executionRows(add duck.AddRow) error {
 	views, epoch := map[string][]string{}, 0
 	for i, execution := range r.executions {
@@ -156,18 +121,11 @@ func linkRows(e *history.Effect) (rows [][]driver.Value) {
 func edgeRows(e *history.Effect) (rows [][]driver.Value) {
 	for _, edge := range e.Edges {
 		rows = append(rows, []driver.Value{
-			edge.From.Table, edge.From.Name, edge.To.Table, edge.To.Name, kindOf(edge.Role), edge.Role.String(),
+			edge.From.Table, edge.From.Name, edge.To.Table, edge.To.Name, edge.Role.Kind(), edge.Role.String(),
 			edge.Evidence&history.FromSQL != 0, edge.Evidence&history.FromRecord != 0,
 		})
 	}
 	return rows
-}
-
-func kindOf(role lineage.Role) string {
-	if role.Direct() {
-		return "direct"
-	}
-	return "indirect"
 }
 
 func columnRows(e *history.Effect) (rows [][]driver.Value) {

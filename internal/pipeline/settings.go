@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,7 +34,7 @@ func (l *lakeRun) settings(sources []config.Source, startsOver bool) map[string]
 	}
 	reachDays := int(history.Reach / (24 * time.Hour))
 	return map[string]model.Compute{
-		"settings.run":        fixed([]driver.Value{l.id, l.AsOf, l.workspace.Currency, startsOver, reachDays}),
+		"settings.run":        fixed([]driver.Value{l.id, l.AsOf, l.workspace.Currency, startsOver, reachDays, l.workspace.LineageDays}),
 		"settings.labels":     fixed(labels...),
 		"settings.principals": fixed(principals...),
 		"settings.sources":    model.Ready(model.Each(sources, sourceRow)),
@@ -111,9 +112,16 @@ func regionState(workspace *config.Config, region string) map[string]string {
 		// Paths differ from machine to machine; only whether there is attribution changes a rule.
 		sources[i].Files = map[string][]string{"attribution": make([]string, min(len(source.Files["attribution"]), 1))}
 	}
+	var naming []any
+	if slices.ContainsFunc(sources, func(s config.Source) bool { return s.Engine == config.OpenLineage }) {
+		// Its events may name any source's tables.
+		for _, s := range workspace.Sources {
+			naming = append(naming, s.Name, s.Engine, s.Database, s.Schema, s.Mounts, workspace.Namespaces)
+		}
+	}
 	return map[string]string{
 		typingState:   fingerprint(program(), zones),
-		rulesState:    fingerprint(workspace.Currency, workspace.Brands, sources),
+		rulesState:    fingerprint(workspace.Currency, workspace.Brands, sources, naming),
 		currencyState: workspace.Currency,
 		sourcesState:  fingerprint(names),
 	}

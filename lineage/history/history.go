@@ -42,9 +42,12 @@ type Record struct {
 	Reads  []lineage.Name `json:"reads,omitempty"`
 	Writes []lineage.Name `json:"writes,omitempty"`
 	Edges  []RecordedEdge `json:"edges,omitempty"`
+	// Linked says that Edges join every read to the writes it feeds. Otherwise
+	// a read without an edge is taken to feed them all.
+	Linked bool `json:"linked,omitempty"`
 }
 
-// RecordedEdge is a column edge that the engine reported.
+// RecordedEdge is an edge that the engine reported: of tables, if it names no column.
 type RecordedEdge struct {
 	From       lineage.Name `json:"from"`
 	FromColumn string       `json:"from_column"`

@@ -11,6 +11,7 @@ import (
 type account struct {
 	reads, writes []string
 	edges         []Edge
+	links         []Link
 	names         map[string]lineage.Name // The parts of each table written.
 }
 
@@ -59,7 +60,11 @@ func (r *run) account(targets []target) account {
 		if !e.Role.Direct() {
 			to.Name = star
 		}
-		if from.Table != "" && to.Table != "" && from.Name != "" && to.Name != "" {
+		if from.Table == "" || to.Table == "" {
+			continue
+		}
+		a.links = append(a.links, Link{from.Table, to.Table, FromRecord})
+		if from.Name != "" && to.Name != "" {
 			a.edges = append(a.edges, Edge{lineage.Edge{From: from, To: to, Role: e.Role}, FromRecord})
 		}
 	}
@@ -125,13 +130,20 @@ func (r *run) destination(result *lineage.Result) (target, bool) {
 func (r *run) recordedLineage(a *account, tables []string) Effect {
 	var e Effect
 	var linked []string
+	for _, link := range a.links {
+		linked = append(linked, link.From)
+		if slices.Contains(tables, link.To) {
+			e.Links = append(e.Links, link)
+		}
+	}
 	for _, edge := range a.edges {
-		linked = append(linked, edge.From.Table)
 		if slices.Contains(tables, edge.To.Table) {
 			e.Edges = append(e.Edges, edge)
-			e.Links = append(e.Links, Link{edge.From.Table, edge.To.Table, FromRecord})
 			e.Columns = append(e.Columns, edge.From)
 		}
+	}
+	if r.event.Record.Linked {
+		linked = slices.Clone(a.reads)
 	}
 	for _, from := range without(a.reads, sortedSet(linked)) {
 		for _, to := range tables {

@@ -9,6 +9,9 @@ import (
 	"tributary/lineage/history"
 )
 
+// Answer returns the line that Serve would write for an analysis.
+func Answer(a history.Analysis) []byte { return appendAnswer(nil, nil, &a, nil) }
+
 // appendAnswer spells one line by hand, since reflection would cost as much as
 // the analysis.
 func appendAnswer(b, id []byte, a *history.Analysis, err error) []byte {
@@ -44,11 +47,7 @@ func appendList[T any](b []byte, items []T, appendItem func([]byte, T) []byte) [
 func appendEdge(b []byte, e lineage.Edge) []byte {
 	b = appendColumn(append(b, `{"from":`...), e.From)
 	b = appendColumn(append(b, `,"to":`...), e.To)
-	if e.Role.Direct() {
-		b = append(b, `,"kind":"direct"`...)
-	} else {
-		b = append(b, `,"kind":"indirect"`...)
-	}
+	b = appendString(append(b, `,"kind":`...), e.Role.Kind())
 	return append(appendString(append(b, `,"role":`...), e.Role.String()), '}')
 }
 

@@ -12,6 +12,7 @@ package jsonl
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,7 +26,8 @@ const bufferSize = 64 << 10
 // Serve answers each line of in on out, until in ends. A line that can't be
 // answered gets an answer with an error; only a failure to read or write stops it.
 // Answers are flushed whenever input runs dry, so a caller may wait for each.
-func Serve(in io.Reader, out io.Writer) error {
+// dialect is for requests that name none.
+func Serve(in io.Reader, out io.Writer, dialect string) error {
 	reader, writer := bufio.NewReaderSize(in, bufferSize), bufio.NewWriterSize(out, bufferSize)
 	var line, answer []byte
 	for {
@@ -33,7 +35,7 @@ func Serve(in io.Reader, out io.Writer) error {
 		line, readErr = readLine(reader, line[:0])
 		if len(bytes.TrimSpace(line)) > 0 {
 			var req request
-			analysis, err := analyze(line, &req)
+			analysis, err := analyze(line, &req, dialect)
 			answer = appendAnswer(answer[:0], req.ID, &analysis, err)
 			if _, err := writer.Write(answer); err != nil {
 				return fmt.Errorf("write answer: %w", err)
@@ -64,11 +66,11 @@ func readLine(reader *bufio.Reader, line []byte) ([]byte, error) {
 	}
 }
 
-func analyze(line []byte, req *request) (history.Analysis, error) {
+func analyze(line []byte, req *request, usualDialect string) (history.Analysis, error) {
 	if err := req.decode(line); err != nil {
 		return history.Analysis{}, fmt.Errorf("bad request: %w", err)
 	}
-	dialect, ok := lineage.DialectNamed(req.Dialect)
+	dialect, ok := lineage.DialectNamed(cmp.Or(req.Dialect, usualDialect))
 	if !ok {
 		return history.Analysis{}, fmt.Errorf("bad request: unknown dialect %q", req.Dialect)
 	}

@@ -17,7 +17,7 @@ import (
 
 func serve(t *testing.T, requests ...string) []string {
 	var out strings.Builder
-	require.NoError(t, jsonl.Serve(strings.NewReader(strings.Join(requests, "\n")), &out))
+	require.NoError(t, jsonl.Serve(strings.NewReader(strings.Join(requests, "\n")), &out, ""))
 	return strings.Split(strings.TrimSuffix(out.String(), "\n"), "\n")
 }
 
@@ -68,7 +68,7 @@ func TestCallerMayWaitForEachAnswer(t *testing.T) {
 	requests, ask := io.Pipe()
 	answers, out := io.Pipe()
 	done := make(chan error)
-	go func() { done <- jsonl.Serve(requests, out) }()
+	go func() { done <- jsonl.Serve(requests, out, "") }()
 	_, err := io.WriteString(ask, `{"id": "a", "dialect": "trino", "sql": "select 1"}`+"\n")
 	require.NoError(t, err)
 	answer, err := bufio.NewReader(answers).ReadString('\n')
@@ -80,5 +80,5 @@ func TestCallerMayWaitForEachAnswer(t *testing.T) {
 
 func TestReadFailureIsReturned(t *testing.T) {
 	broken := errors.New("broken")
-	assert.ErrorIs(t, jsonl.Serve(iotest.ErrReader(broken), io.Discard), broken)
+	assert.ErrorIs(t, jsonl.Serve(iotest.ErrReader(broken), io.Discard, ""), broken)
 }

@@ -15,4 +15,6 @@ select
 from silver.activity as activity
 join silver.effects as effects on activity.effect_id = effects.effect_id
 where size_of(effects.reads) + size_of(effects.writes) > 0
+    -- Their runs are often in a query history too, so they give lineage and move no money.
+    and activity.source not in (select source from settings.sources where engine = 'openlineage')
 group by 1, 2, 3, 4, 5, 6, 7, 8, activity.view_epoch;

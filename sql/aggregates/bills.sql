@@ -29,4 +29,4 @@ select period, source, sum(amount) as gap from entries group by period, source h
 -- warn present: every source has a cost
 select source || ' has no bill line and no monthly cost, so it charges nothing' as problem
 from settings.sources
-where source not in (select source from aggregates.bills);
+where engine <> 'openlineage' and source not in (select source from aggregates.bills);

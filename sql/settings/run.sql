@@ -7,5 +7,6 @@ create table settings.run (
     as_of date,
     currency varchar, -- The reporting currency.
     starts_over boolean, -- Every period is built again.
-    reach_days integer -- How far back a statement can change what an earlier one did.
+    reach_days integer, -- How far back a statement can change what an earlier one did.
+    lineage_days integer
 );

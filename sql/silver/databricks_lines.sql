@@ -58,7 +58,7 @@ select
     priced.currency,
     times(usage_quantity, times(priced.price, 1 - sources.discount)) as amount,
     false as follows_metering,
-    lower(warehouse_id) as pool,
+    coalesce(lower(warehouse_id), 'job run ' || job_run_id) as pool,
     case when warehouse_id is not null then date_trunc('hour', usage_start_time) end as window_start,
     case when warehouse_id is not null then date_trunc('hour', usage_start_time) + interval '1' hour end as window_end
 from usage_rows as used

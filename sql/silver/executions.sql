@@ -1,11 +1,16 @@
 -- One row per statement that this run works through, with what other exports say of it.
 -- store: memory
-with beside as (
-    select source, statement_id, part, weight, record_id
+with credits as (
+    select source, statement_id, weight
     from silver.usable_rows as usable
-    where part in ('attribution', 'access') and not exists (
+    where part = 'attribution' and not exists (
         select 1 from silver.repeats as repeats where repeats.load_id = usable.load_id and repeats.position = usable.position
     )
+),
+records as (
+    select source, statement_id, joined_rows(cast(record_id as varchar), chr(10)) as record_ids
+    from (select distinct source, statement_id, record_id from silver.usable_rows where part in ('lineage', 'run')) as pieces
+    group by source, statement_id
 ),
 scripts as (
     select source, statement_id, tags from silver.recent_rows where part = 'script' and tags is not null
@@ -30,20 +35,25 @@ select
     own.succeeded,
     coalesce(own.tags, scripts.tags) as tags,
     own.shape_id,
-    coalesce(own.record_id, accesses.record_id) as record_id
+    coalesce(cast(own.record_id as varchar), records.record_ids) as record_ids -- One per line.
 from silver.recent_rows as own
 join settings.sources as sources on own.source = sources.source
 left join scripts on own.source = scripts.source and own.parent_id = scripts.statement_id
-left join (select * from beside where part = 'attribution') as credits
-    on own.source = credits.source and own.statement_id = credits.statement_id
-left join (select * from beside where part = 'access') as accesses
-    on own.source = accesses.source and own.statement_id = accesses.statement_id
+left join credits on own.source = credits.source and own.statement_id = credits.statement_id
+left join records on own.source = records.source and own.statement_id = records.statement_id
 where own.feed <> 'postgres_log'
 union all
 select
     load_id * 4294967296 + position, source, load_id, line, statement_id, false, ended_at, sequence_number,
     coalesce(weight, 0), 0, source, null, user_name, session_id, database_name, null, succeeded, tags, shape_id, null
-from silver.postgres_statements;
+from silver.postgres_statements
+union all
+select
+    execution_id, runs.source, load_id, line, runs.statement_id, false, ended_at, null,
+    1, 0, pool, null, user_name, null, null, null, succeeded, job_tags.tags, null, records.record_ids
+from silver.job_runs as runs
+left join records on runs.source = records.source and runs.statement_id = records.statement_id
+left join silver.job_tags as job_tags on runs.source = job_tags.source and runs.statement_id = job_tags.statement_id;
 
 -- check weight_kept: PostgreSQL's statements take as long as their log lines say
 with entries as (

@@ -8,6 +8,8 @@ with all_rows as (
     union all
     select 'databricks', * from silver.databricks_history
     union all
+    select 'openlineage', * from silver.openlineage_history
+    union all
     select 'postgres', * from silver.postgres_history
     union all
     select 'trino', * from silver.trino_history
@@ -23,12 +25,12 @@ select
         when statement_id is null then 'the row has no id'
         when weight < 0 or busy_ms < 0 then 'a duration or size is negative'
         when weight > 9000000000000000000 or busy_ms > 7 * 86400000 then 'a duration or size is out of range'
-        when part in ('attribution', 'access') then null
+        when part in ('attribution', 'lineage') then null
         when ended_at is null then 'the end time is empty'
         when year(ended_at) not between 2000 and 2099 then 'the end time is out of range'
     end as problem, -- Why the row is in quarantine.
     statement_id,
-    part, -- statement or script; attribution or access beside one; a PostgreSQL step; unfinished; other.
+    part, -- statement or script; attribution or lineage beside one; a piece of a run; a PostgreSQL step; unfinished; other.
     ended_at,
     sequence_number, -- Orders statements that end at the same time.
     try_cast(weight as bigint) as weight,

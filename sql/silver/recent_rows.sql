@@ -4,7 +4,7 @@
 with counted as not materialized (
     select *
     from silver.usable_rows as usable
-    where part not in ('attribution', 'access') and not exists (
+    where part not in ('attribution', 'lineage', 'run') and not exists (
         select 1 from silver.repeats as repeats where repeats.load_id = usable.load_id and repeats.position = usable.position
     )
 )

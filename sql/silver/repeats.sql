@@ -1,7 +1,11 @@
 -- History rows that lose to a later one with the same key.
 -- store: memory
 with repeated as (
-    select source, feed, statement_id from silver.usable_rows group by source, feed, statement_id having count(*) > 1
+    select source, feed, statement_id
+    from silver.usable_rows
+    where part not in ('lineage', 'run') -- These come in many rows, and add up.
+    group by source, feed, statement_id
+    having count(*) > 1
 ),
 rivals as (
     select

@@ -5,6 +5,10 @@ with changed as (
     from silver.history_rows as typed_rows
     join bronze.loads as loads on typed_rows.load_id = loads.load_id
     where loads.has_changed and typed_rows.problem is null and typed_rows.part not in ('unfinished', 'other')
+    union all
+    (select source, statement_id from (select * from silver.job_tags except select * from previous.job_tags) as tagged)
+    union all
+    (select source, statement_id from (select * from previous.job_tags except select * from silver.job_tags) as untagged)
 ),
 changed_schemas as (
     (select * from silver.declared_schemas except select * from previous.declared_schemas)

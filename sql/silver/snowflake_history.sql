@@ -33,7 +33,7 @@ select
 from typed.snowflake_attribution
 union all
 select
-    source, load_id, line, position, problem, query_id, 'access',
+    source, load_id, line, position, problem, query_id, 'lineage',
     null, null, null, null, null, null, null, null, null, null, null, null, null, null,
     coalesce(base_objects_accessed, direct_objects_accessed),
     objects_modified

@@ -35,6 +35,8 @@ with entries as (
     union all
     select source, ended_at, 1 from silver.postgres_statements
     union all
+    select source, ended_at, 1 from silver.job_runs
+    union all
     select source, ended_at, -1 from silver.statements
 )
 select source, sum(entry) as lost

@@ -1,0 +1,112 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/shopspring/decimal"
+	"github.com/spf13/cobra"
+
+	"tributary/chargeback"
+	"tributary/chargeback/report"
+	"tributary/internal/config"
+	"tributary/internal/pipeline"
+	"tributary/internal/render"
+)
+
+// shownPeriods is how many months fit beside each other.
+const shownPeriods = 6
+
+func runCommand() *cobra.Command {
+	var options pipeline.Options
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Ingest, model, gate and report",
+		Long:  "Reads what is new, rebuilds what it touches, and publishes it if every gate passes.\nPrints each brand's total, and writes a CSV file per brand and period.",
+		Example: `  tributary run
+  tributary run --region eu && tributary run --region uk && tributary run --group
+  tributary run --rebuild --as-of 2026-03-31`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			workspace, err := loadWorkspace(cmd)
+			if err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("region") {
+				if err := workspace.CheckRegion(options.Region); err != nil {
+					return err
+				}
+			}
+			return runPipeline(cmd, workspace, options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Region, "region", "", "run only this region's stage")
+	flags.BoolVar(&options.GroupOnly, "group", false, "run only the group's stage, which reads no exports")
+	flags.BoolVar(&options.Rebuild, "rebuild", false, "build everything again from bronze, reading no exports")
+	flags.TimeVar(&options.AsOf, "as-of", time.Time{}, []string{time.DateOnly}, "the `date` up to which this month's fixed costs are charged (default today, UTC)")
+	cmd.MarkFlagsMutuallyExclusive("region", "group")
+	return cmd
+}
+
+func runPipeline(cmd *cobra.Command, workspace *config.Config, options pipeline.Options) error {
+	if options.AsOf.IsZero() {
+		options.AsOf = time.Now().UTC().Truncate(24 * time.Hour)
+	}
+	progress := startProgress(cmd.ErrOrStderr())
+	options.Observer = progress
+	periods, err := pipeline.Run(cmd.Context(), workspace, options)
+	progress.stop(options.AsOf, err == nil || errors.Is(err, pipeline.ErrIncomplete))
+	if len(periods) == 0 {
+		return err
+	}
+	return errors.Join(err, printTotals(cmd.OutOrStdout(), workspace, periods[max(0, len(periods)-shownPeriods):]))
+}
+
+func printTotals(out io.Writer, workspace *config.Config, periods []report.Period) error {
+	columns := []render.Column{{Name: "brand (" + workspace.Currency + ")"}}
+	totals, sums := map[string][]decimal.Decimal{}, make([]decimal.Decimal, len(periods))
+	for _, brand := range workspace.BrandNames() {
+		totals[brand] = make([]decimal.Decimal, len(periods))
+	}
+	for i, period := range periods {
+		columns = append(columns, render.Column{Name: period.Name, Numeric: true})
+		for _, line := range period.Lines {
+			if totals[line.Brand] == nil {
+				totals[line.Brand] = make([]decimal.Decimal, len(periods))
+			}
+			totals[line.Brand][i], sums[i] = totals[line.Brand][i].Add(line.Amount), sums[i].Add(line.Amount)
+		}
+	}
+	brands := slices.DeleteFunc(slices.Sorted(maps.Keys(totals)), func(brand string) bool { return brand == chargeback.Unallocated })
+	if totals[chargeback.Unallocated] != nil {
+		brands = append(brands, chargeback.Unallocated)
+	}
+	table, err := render.New(out, "table", columns)
+	row := func(name string, amounts []decimal.Decimal) {
+		cells := []string{name}
+		for _, amount := range amounts {
+			cells = append(cells, withThousands(amount))
+		}
+		err = errors.Join(err, table.Row(render.Cells(cells...)...))
+	}
+	for _, brand := range brands {
+		row(brand, totals[brand])
+	}
+	row("total", sums)
+	return errors.Join(err, table.Close())
+}
+
+func withThousands(amount decimal.Decimal) string {
+	_, cents, _ := strings.Cut(amount.StringFixed(2), ".")
+	text := humanize.BigComma(amount.Abs().BigInt()) + "." + cents
+	if amount.IsNegative() {
+		return "-" + text
+	}
+	return text
+}
