@@ -2,6 +2,7 @@ package lineage_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -70,7 +71,32 @@ func FuzzMask(f *testing.F) {
 	})
 }
 
-// Byte-level fuzzing seldom gets past the lexer, so this also edits whole words.
+// FuzzSplice joins pieces of valid statements, since changing bytes seldom gets deep into the grammar.
+func FuzzSplice(f *testing.F) {
+	pieces := map[*lineage.Dialect][][]string{}
+	eachLine(f, "valid", func(sql string, d *lineage.Dialect) {
+		spaced := strings.NewReplacer("(", " ( ", ")", " ) ", ",", " , ", ";", " ; ").Replace(sql)
+		pieces[d] = append(pieces[d], strings.Fields(spaced))
+	})
+	f.Add(uint64(1))
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		for range 2000 {
+			d := dialects[random.IntN(len(dialects))]
+			words, donor := pieces[d][random.IntN(len(pieces[d]))], pieces[d][random.IntN(len(pieces[d]))]
+			cut, from := random.IntN(len(words)), random.IntN(len(donor))
+			inserted, rest := donor[from:min(from+random.IntN(4), len(donor))], words[min(cut+random.IntN(3), len(words)):]
+			sql := strings.Join(slices.Concat(words[:cut], inserted, rest), " ")
+			checkParse(t, sql, d)
+			plain, plainErr := analyse(sql, d, nil)
+			masked, maskedErr := analyse(string(d.Mask(nil, sql)), d, nil)
+			if plainErr == nil && maskedErr == nil && !slices.Equal(plain.Reads, masked.Reads) {
+				t.Fatalf("%s: %q reads %v, but %v once masked", d.Name, sql, plain.Reads, masked.Reads)
+			}
+		}
+	})
+}
+
 func TestEditedStatementsNeverPanic(t *testing.T) {
 	eachLine(t, "valid", func(sql string, d *lineage.Dialect) {
 		words := strings.Fields(sql)

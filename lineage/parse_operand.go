@@ -387,7 +387,8 @@ func (p *parser) namedOperand() value {
 	if p.peek(1).kind != tokenWord && p.tok.kind == tokenWord && p.typedLiteral() {
 		return value{shape: literal}
 	}
-	path := append(p.path[:0], p.anyName())
+	path := p.path[:0]
+	path = append(path, p.anyName())
 	for p.at(".") && (p.peek(1).isName() || p.peek(1).kind == tokenParameter) {
 		p.next()
 		path = append(path, p.anyName())

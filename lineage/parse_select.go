@@ -122,14 +122,14 @@ func (p *parser) selectItem() (item selectItem) {
 		item.options = p.starOptions()
 	}
 	switch {
+	case p.atPhrase("as", "("):
+		p.next()
+		item.options = &itemOptions{names: p.nameList()}
 	case p.accept("as"):
-		if p.at("(") {
-			item.options = &itemOptions{names: p.nameList()}
-		} else if p.at("from") && !p.nextIsAny(",", "from", ")", ";") {
+		if p.at("from") && !p.nextIsAny(",", "from", ")", ";") {
 			p.fail("a name")
-		} else {
-			item.name = p.aliasName()
 		}
+		item.name = p.aliasName()
 	case p.atColumnAlias():
 		item.name = p.anyName()
 	case p.at("(") && p.has(sparkForms) && p.peek(1).isName() && !p.startsQuery(p.pos+1):

@@ -133,6 +133,8 @@ func (p *parser) skipRest() {
 
 func (p *parser) skipToken() {
 	switch {
+	case p.tok.kind == tokenEnd:
+		p.fail("the rest of the statement")
 	case p.at("select"):
 		p.failAt(int(p.tok.start), "a query is not allowed here")
 	case p.tok.closing != 0:

@@ -98,7 +98,7 @@ type Result struct {
 	Targets    []Target
 	Edges      []Edge
 	Columns    []Column // Every source column it mentions, in any clause.
-	Outputs    []string // A bare query's output names.
+	Outputs    []string // A bare query's output names; a repeated one appears once.
 	Use        *Use
 	IsQuery    bool     // It returns rows or unloads them, and changes no table.
 	Opaque     bool     // It may touch tables that its text doesn't name: CALL, dynamic SQL.

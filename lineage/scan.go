@@ -248,8 +248,7 @@ func (d *Dialect) scanNumber(src string, start int) (kind tokenKind, end int) {
 
 // isNumberSuffix recognises the letters in 10L, 10BD and 0xFF.
 func isNumberSuffix(suffix string) bool {
-	return len(suffix) == 1 && strings.Contains("lsydfbLSYDFB", suffix) || strings.EqualFold(suffix, "bd") ||
-		len(suffix) > 1 && suffix[0]|0x20 == 'x'
+	return equalsAny(suffix, "l", "s", "y", "d", "f", "b", "bd") || len(suffix) > 1 && suffix[0]|0x20 == 'x'
 }
 
 // scanSymbol scans what starts with an operator character, which may be a comment.
