@@ -12,7 +12,7 @@ from workspace import Workspace
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("a holding")
+    folder = tmp_path_factory.mktemp("holding")
     Workspace(folder).tributary("demo", ".", "--statements", "2000")
     return Workspace(folder)
 

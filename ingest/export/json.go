@@ -73,7 +73,7 @@ func (b *builder) readJSONStream(text io.Reader, inArrays bool) error {
 		}
 		line += newlines(recorded.take(decoder.InputOffset()))
 		if err != nil {
-			return brokenJSON(err, line, recorded.text)
+			return brokenJSON(err, line, recorded.text.Bytes())
 		}
 		if err := b.addJSON(line-newlines(record), string(record)); err != nil {
 			return err

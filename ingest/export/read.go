@@ -126,23 +126,22 @@ func (b *builder) unreadable(err error) error {
 // tape remembers the text that a decoder has taken but not yet finished with.
 type tape struct {
 	source io.Reader
-	text   []byte
+	text   bytes.Buffer
 	offset int64 // Of text in the stream.
 }
 
 func (t *tape) Read(p []byte) (int, error) {
-	if len(t.text) > MaxRowBytes {
+	if t.text.Len() > MaxRowBytes {
 		return 0, errLongRow
 	}
 	n, err := t.source.Read(p)
-	t.text = append(t.text, p[:n]...)
+	t.text.Write(p[:n])
 	return n, err
 }
 
-// take returns the text up to an offset, and forgets it.
+// take returns the text up to an offset, and forgets it at the next Read.
 func (t *tape) take(offset int64) []byte {
-	n := min(int(offset-t.offset), len(t.text))
-	taken := t.text[:n]
-	t.text, t.offset = t.text[n:], t.offset+int64(n)
+	taken := t.text.Next(int(offset - t.offset))
+	t.offset += int64(len(taken))
 	return taken
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/duckdb/duckdb-go/v2"
+	"github.com/duckdb/duckdb-go/v2/mapping"
 )
 
 // DB is one connection to a private database.
@@ -55,8 +56,41 @@ func (db *DB) Close() error {
 
 // Exec runs statements that return nothing.
 func (db *DB) Exec(ctx context.Context, statements string) error {
-	_, err := db.ExecContext(ctx, statements)
-	return err
+	return db.direct(ctx, statements, func(*mapping.Result) {})
+}
+
+// Count runs a statement whose result is one number, such as the rows it wrote.
+func (db *DB) Count(ctx context.Context, statement string) (count int64, err error) {
+	err = db.direct(ctx, statement, func(result *mapping.Result) {
+		count = mapping.ValueInt64(result, 0, 0) //nolint:staticcheck // Its successor reads whole vectors.
+	})
+	return count, err
+}
+
+// direct goes past database/sql, which prepares a statement first. DuckDB then
+// plans it twice, and planning is most of a small run's time.
+func (db *DB) direct(ctx context.Context, statements string, read func(*mapping.Result)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return db.Raw(func(conn any) error {
+		return duckdb.WithNativeConnection(conn.(driver.Conn), func(native mapping.Connection) error {
+			interrupted := make(chan struct{})
+			stop := context.AfterFunc(ctx, func() { mapping.Interrupt(native); close(interrupted) })
+			var result mapping.Result
+			defer mapping.DestroyResult(&result)
+			state := mapping.Query(native, statements, &result)
+			if !stop() {
+				<-interrupted
+				return ctx.Err()
+			}
+			if state == mapping.StateError {
+				return errors.New(mapping.ResultError(&result))
+			}
+			read(&result)
+			return nil
+		})
+	})
 }
 
 // Each scans every row of a query into the same variables and calls visit.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -74,24 +75,23 @@ func (d *Draft) Add(ctx context.Context, db *duck.DB, query string) (rows int64,
 	casts := eachField(d.schema, func(name string, field iceberg.NestedField) string {
 		return fmt.Sprintf("cast(%s as %s) as %s", name, duckType(field.Type), name)
 	})
-	var paths []string
-	err = db.QueryRowContext(ctx, fmt.Sprintf(
-		"copy (select %s from (%s\n)) to %s (format parquet, compression zstd, compression_level 1, return_files, field_ids %s%s)",
+	rows, err = db.Count(ctx, fmt.Sprintf(
+		"copy (select %s from (%s\n)) to %s (format parquet, compression zstd, compression_level 1, field_ids %s%s)",
 		casts, query, duck.Literal(target), fieldIDs(d.schema), partitioning,
-	)).Scan(&rows, duck.Strings(&paths))
+	))
 	if err != nil || rows == 0 {
 		return 0, err
 	}
-	for _, staged := range paths {
+	return rows, filepath.WalkDir(stage, func(staged string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
 		_, partition, _ := strings.Cut(strings.TrimPrefix(filepath.Dir(staged), stage), "=")
 		// Names are flat because engines disagree on escapes in partition folders.
 		path := d.newPath()
-		if err := os.Rename(staged, path); err != nil {
-			return 0, err
-		}
 		d.include(path, partition)
-	}
-	return rows, nil
+		return os.Rename(staged, path)
+	})
 }
 
 func (d *Draft) newPath() string {

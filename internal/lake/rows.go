@@ -17,6 +17,7 @@ import (
 const (
 	rowGroupBytes = 24 << 20
 	rowGroupRows  = 100_000
+	blockBytes    = 256 << 10
 )
 
 // RowWriter streams rows from Go into one data file of an unpartitioned draft,
@@ -29,7 +30,8 @@ type RowWriter struct {
 	parquet *file.Writer
 	columns []columnBuffer
 	next    int
-	text    []byte // Backs the texts of the open row group.
+	block   []byte // Backs the latest texts.
+	bytes   int
 	rows    int
 }
 
@@ -102,10 +104,13 @@ func (w *RowWriter) Text(value string) {
 		w.column(0)
 		return
 	}
-	start := len(w.text)
-	w.text = append(w.text, value...)
+	if len(value) > cap(w.block)-len(w.block) {
+		w.block = make([]byte, 0, max(len(value), blockBytes))
+	}
+	start := len(w.block)
+	w.block, w.bytes = append(w.block, value...), w.bytes+len(value)
 	column := w.column(1)
-	column.texts = append(column.texts, w.text[start:])
+	column.texts = append(column.texts, w.block[start:])
 }
 
 // Integer sets the next column.
@@ -121,7 +126,7 @@ func (w *RowWriter) Time(value time.Time) { w.Integer(value.UnixMicro()) }
 func (w *RowWriter) EndRow() error {
 	w.next = 0
 	w.rows++
-	if len(w.text) < rowGroupBytes && w.rows < rowGroupRows {
+	if w.bytes < rowGroupBytes && w.rows < rowGroupRows {
 		return nil
 	}
 	return w.flush()
@@ -153,7 +158,7 @@ func (w *RowWriter) flush() error {
 		*column = columnBuffer{column.present[:0], column.texts[:0], column.numbers[:0]}
 	}
 	err = group.Close()
-	w.text, w.rows = w.text[:0], 0
+	w.bytes, w.rows = 0, 0
 	return err
 }
 

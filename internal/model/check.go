@@ -68,6 +68,9 @@ func (r *Runner) Judge(result Result) error {
 
 // collect shows a column named problem as it is, and others as name=value.
 func (r *Runner) collect(ctx context.Context, query string, result *Result) (err error) {
+	if failures, err := r.DB.Count(ctx, "select count(*) from ("+query+")"); err != nil || failures == 0 {
+		return err
+	}
 	rows, err := r.DB.QueryContext(ctx, query)
 	if err != nil {
 		return err

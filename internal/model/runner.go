@@ -76,7 +76,8 @@ func (r *Runner) build(ctx context.Context, m *Model, plan Plan) (rows *int64, f
 	}
 	rows = new(int64)
 	if m.Store == Memory && m.Computed == nil {
-		return rows, m.Name, r.DB.QueryRowContext(ctx, "create table "+m.Name+" as "+m.Body).Scan(rows)
+		*rows, err = r.DB.Count(ctx, "create table "+m.Name+" as "+m.Body)
+		return rows, m.Name, err
 	}
 	if m.Store == Memory {
 		if err := r.DB.Exec(ctx, m.Body); err != nil {

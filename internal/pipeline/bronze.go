@@ -48,7 +48,7 @@ func (r *region) ingest(ctx context.Context) (logRows int64, err error) {
 	}
 	r.Trace("ingest", &rows, started)
 	r.did("ingest", started, "%s from %s", Count(rows, "new row"), Count(len(added), "file"))
-	return logRows, r.DB.QueryRowContext(ctx, "select count(*) from bronze.iceberg_log").Scan(&logRows)
+	return r.DB.Count(ctx, "select count(*) from bronze.iceberg_log")
 }
 
 func (r *region) saveLedger(ctx context.Context, outcome error) error {

@@ -135,6 +135,9 @@ func (l *lakeRun) finish(ctx context.Context, outcome error) error {
 	if err := l.Lake.Publish(ctx, l.state); err != nil {
 		return err
 	}
+	if l.name == config.Group && !l.Lake.HasPlainPath() {
+		l.warn("publish", "other engines can't read a lake whose path has spaces or special letters: set `lake` to a plain one")
+	}
 	if !l.unchanged {
 		l.did("publish", started, "%d tables tagged %s", len(l.Lake.Tables()), lake.VerifiedTag)
 	}

@@ -27,6 +27,7 @@ with entries as (
 select period, source, sum(amount) as gap from entries group by period, source having abs(sum(amount)) > 0.0001;
 
 -- warn present: every source has a cost
-select source || ' has no bill line and no monthly cost, so it charges nothing' as problem
+select source || case when monthly_amount is null then ' has no bill line or monthly cost' else ' has no statement yet' end
+    || ', so it charges nothing' as problem
 from settings.sources
 where engine <> 'openlineage' and source not in (select source from aggregates.bills);

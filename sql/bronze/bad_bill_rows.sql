@@ -16,6 +16,7 @@ with money_rows as (
         load_id, file, line, position,
         case
             when problem is not null then problem
+            when service is null and lower(coalesce(cost_type, 'regular')) = 'regular' then 'service.description is empty'
             when credits is null then null
             when not is_json_array(credits) then 'credits is not a JSON list'
             when count_of(amounts(json_texts(lower(credits), '$[*].amount'))) <> size_of(json_items(credits))
