@@ -17,7 +17,7 @@
 // Without a schema, a star is the single column "*", and a column named through it
 // keeps its name. An INSERT without a column list fills the target's columns by
 // position if they are known, and otherwise takes the query's names. An output with
-// no name is called _col0, _col1 and so on, by its position. Files and snowflakeForms are
+// no name is called _col0, _col1 and so on, by its position. Files and stages are
 // not tables.
 //
 // What cannot be known, such as a bare column among several tables without schemas,

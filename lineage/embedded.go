@@ -44,6 +44,32 @@ func (d *Dialect) nameInCall(src string, i int) (start, end, after int, ok bool)
 	return start, start + len(body.text), after, src[closing:after] == ")" && body.isVerbatim() && d.isPlainName(body.text)
 }
 
+// searchPathInCall finds the schemas in set_config('search_path', 'a, b', ...), given
+// the offset after the opening bracket. It also returns the offset after their string.
+func (d *Dialect) searchPathInCall(src string, i int) (schemas string, after int, ok bool) {
+	_, start, end := d.scanPast(src, i)
+	if !equalsAny(src[start:end], "'search_path'") {
+		return "", 0, false
+	}
+	if _, start, end = d.scanPast(src, end); src[start:end] != "," {
+		return "", 0, false
+	}
+	kind, literal, after := d.scanPast(src, end)
+	if _, start, end = d.scanPast(src, after); kind != tokenString || src[start:end] != "," {
+		return "", 0, false
+	}
+	body := d.bodyOf(src[literal:after])
+	if schemas = strings.TrimSpace(body.text); schemas == "" {
+		return "", after, true
+	}
+	for schema := range strings.SplitSeq(schemas, ",") {
+		if schema = strings.TrimSpace(schema); !d.isPlainName(schema) || equalsAny(schema, "default") {
+			return "", 0, false
+		}
+	}
+	return schemas, after, body.isVerbatim()
+}
+
 // isWholeArgument reports whether the string that ends at i is not part of a longer expression.
 func (d *Dialect) isWholeArgument(src string, i int) bool {
 	kind, start, end := d.scanPast(src, i)

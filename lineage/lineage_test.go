@@ -199,7 +199,8 @@ func describeResult(result lineage.Result, withRoles bool) (lines []string) {
 		}{
 			{target.Other != nil, target.Other.String()},
 			{target.Columns != nil, "(" + strings.Join(target.Columns, ", ") + ")"},
-			{target.Temporary, "temporary"}, {target.IfNotExists, "if-not-exists"}, {target.Refreshable, "refreshable"},
+			{target.Temporary, "temporary"}, {target.Global, "global"},
+			{target.IfNotExists, "if-not-exists"}, {target.Refreshable, "refreshable"},
 		} {
 			if detail.applies {
 				line += " " + detail.text
@@ -218,6 +219,7 @@ func describeResult(result lineage.Result, withRoles bool) (lines []string) {
 	if use := result.Use; use != nil {
 		add(use.Database != "", "use database %s", use.Database)
 		add(use.SearchPath != nil, "use schemas %v", use.SearchPath)
+		add(use.DropsTemporary, "drops temporary tables")
 	}
 	add(result.Opaque, "opaque")
 	for _, note := range result.Unresolved {

@@ -14,6 +14,7 @@ import (
 // Ordinals in GROUP BY and ORDER BY stay. A string that is really a name, as in
 // IDENTIFIER('a.b'), becomes that name. A string that is really code, after DO or
 // EXECUTE IMMEDIATE, is masked as code and put in braces, which Parse accepts.
+// The rows that follow COPY FROM STDIN are removed.
 //
 // Mask allocates only to grow dst.
 func (d *Dialect) Mask(dst []byte, sql string) []byte {
@@ -66,7 +67,8 @@ type masker struct {
 	out            []byte
 	last           written
 	wordStart      int // Of the last word, in out.
-	statementStart int
+	statementStart int // In out.
+	sourceStart    int // Of the statement, in src.
 	codeNesting    int
 	frame          maskFrame
 	depth          int
@@ -237,6 +239,14 @@ func (m *masker) punctuation(c byte, after int) int {
 		m.last = wroteComma
 	case ';':
 		m.out = append(m.out, c)
+		statement := m.src[m.sourceStart:after]
+		if m.sourceStart = after; m.dialect.copiesFromClient(statement) {
+			var closed bool
+			if after, closed = m.dialect.endOfRows(m.src, after); !closed {
+				m.out = append(m.out, " '?"...)
+			}
+			m.sourceStart = after
+		}
 		m.frame = maskFrame{isQuery: m.depth == 0}
 		m.last, m.statementStart = wroteOperator, len(m.out)+1
 	default:
@@ -288,6 +298,9 @@ func (m *masker) open(bracket byte, after int) int {
 	}
 	m.depth++
 	m.frame, m.last = inner, wroteOpening
+	if bracket == '(' && m.dialect.has(postgresForms) && equalsAny(word, "set_config") {
+		return m.keepSearchPath(after)
+	}
 	return after
 }
 

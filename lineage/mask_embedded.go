@@ -1,6 +1,7 @@
 package lineage
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -23,6 +24,18 @@ func (m *masker) maskCode(literal string, end int) bool {
 	m.out = append(slices.Delete(out, parked, parked+len(code)), '}')
 	m.last = wroteValue
 	return true
+}
+
+// keepSearchPath writes the schemas that set_config is given as names, and returns where to go on.
+func (m *masker) keepSearchPath(i int) int {
+	schemas, after, ok := m.dialect.searchPathInCall(m.src, i)
+	if !ok {
+		return i
+	}
+	m.out = append(m.out, "{search_path = "...)
+	m.out = append(m.dialect.mask(m.out, cmp.Or(schemas, "default"), m.codeNesting), '}')
+	m.last = wroteValue
+	return after
 }
 
 // statementSoFar is the masked text since the last semicolon, without the words that open a block.

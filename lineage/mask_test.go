@@ -48,6 +48,37 @@ func TestMaskLeavesNothingPrivate(t *testing.T) {
 	}
 }
 
+func TestNotesAndErrorsHoldNothingPrivate(t *testing.T) {
+	const pivot = "(select * from t pivot (sum(x) for k in (@)))"
+	for d, forms := range privateForms {
+		for _, form := range append(forms, commonPrivateForms...) {
+			for _, context := range []string{
+				"select a @ @", "select a as @ from t, u", "select t.@ from t, u", "create @", "drop table t @",
+				"execute immediate 'select '@", "do $$ begin @ end $$", "select * from t, u order by @, x + @",
+				"select * from " + pivot + " a cross join " + strings.Replace(pivot, " t ", " u ", 1) + " b natural join " + pivot + " c",
+				"copy t from stdin;\n1\tz7391\t@\n",
+			} {
+				sql := strings.ReplaceAll(context, "@", form)
+				for line := range strings.Lines(describe(sql, d, nil, false)) {
+					isMessage := strings.HasPrefix(line, "error") || strings.HasPrefix(line, "unresolved")
+					if isMessage && strings.Contains(line, "7391") && (d == lineage.Postgres || !strings.HasPrefix(sql, "copy")) {
+						t.Errorf("%s: %q gives %q", d.Name, sql, line)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestMaskRemovesRowsAfterCopy(t *testing.T) {
+	const sql = "COPY s.t (a, b) FROM stdin;\n1\tz7391\nupdate\tO'z7391\n-- z7391;\n\\.\nselect a from s.t"
+	assert.Equal(t, "COPY s.t(a, b) FROM stdin; select a from s.t", string(lineage.Postgres.Mask(nil, sql)))
+	for end := range len(sql) + 1 {
+		assert.NotContains(t, string(lineage.Postgres.Mask(nil, sql[:end])), "7391")
+		assertMaskKeepsLineage(t, sql[:end], lineage.Postgres, nil)
+	}
+}
+
 // endsInOrdinal is true where cutting the text has turned a number into a GROUP BY ordinal.
 func endsInOrdinal(sql string) bool {
 	return strings.Contains(sql, "group by") && strings.HasSuffix(strings.TrimSpace(sql), "), 7391")

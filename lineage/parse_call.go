@@ -107,6 +107,10 @@ func (p *parser) argumentPrefix(function string) {
 		for p.accept(",") {
 			p.skipToItemEnd()
 		}
+	case "set_config":
+		if p.has(postgresForms) {
+			p.configuredPath()
+		}
 	case "descriptor":
 		p.seek(p.afterBrackets(p.pos-1) - 1)
 	default:

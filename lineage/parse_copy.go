@@ -1,6 +1,6 @@
 package lineage
 
-// Files and snowflakeForms are not tables, so loading has no reads and unloading no target.
+// Files and stages are not tables, so loading has no reads and unloading no target.
 
 func (p *parser) copy() statement {
 	switch {

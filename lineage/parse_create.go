@@ -10,6 +10,7 @@ func (p *parser) create() statement {
 	_ = p.acceptPhrase("or", "replace") || p.acceptPhrase("or", "refresh") || p.acceptPhrase("or", "alter")
 	target := Target{Action: CreateEmpty}
 	start, materialized, dynamic := p.pos, false, false
+	target.Global = p.at("global") && p.has(sparkForms)
 	for ; createModifiers[p.tok.text]; p.next() {
 		target.Temporary = target.Temporary || p.atAny("temp", "temporary", "volatile")
 		target.Refreshable = target.Refreshable || p.atAny("materialized", "dynamic", "streaming")

@@ -36,8 +36,8 @@ func (p *parser) atListEnd() bool {
 }
 
 func (p *parser) emit(offset int, body statement) {
-	p.statements = append(p.statements, &Statement{Offset: offset, dialect: p.dialect, body: body, opaque: p.opaque})
-	p.opaque, p.into = false, nil
+	p.statements = append(p.statements, &Statement{Offset: offset, dialect: p.dialect, body: body, opaque: p.opaque, use: p.configured})
+	p.opaque, p.into, p.configured = false, nil, nil
 }
 
 // emitReads keeps a condition or a value as a statement if it reads tables.

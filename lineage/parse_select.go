@@ -94,7 +94,7 @@ func (p *parser) acceptListComma() bool {
 		return false
 	}
 	if !p.has(trailingCommas) {
-		return true
+		return !p.at("from") // Harmless, and common in SQL that was written for another engine.
 	}
 	switch p.tok.text {
 	case "from", ")", ";", "|>", "where", "having", "union", "intersect", "when":

@@ -1,5 +1,7 @@
 package lineage
 
+import "strings"
+
 func using(use Use) *command { return &command{use: &use} }
 
 func (p *parser) use() statement {
@@ -107,7 +109,7 @@ func (p *parser) setVariable() statement {
 	return p.administrative()
 }
 
-func (p *parser) searchPath() statement {
+func (p *parser) searchPath() *command {
 	path := []string{}
 	for ok := !p.accept("default"); ok; ok = p.accept(",") {
 		for _, name := range p.settingNames() {
@@ -131,8 +133,32 @@ func (p *parser) reset() statement {
 
 func (p *parser) discardState() statement {
 	if p.accept("all") {
-		return using(Use{SearchPath: []string{}})
+		return using(Use{SearchPath: []string{}, DropsTemporary: true})
 	}
-	p.expectAny("plans", "sequences", "temp", "temporary")
+	if p.acceptAny("temp", "temporary") {
+		return using(Use{DropsTemporary: true})
+	}
+	p.expectAny("plans", "sequences")
 	return &command{}
+}
+
+// configuredPath parses the first two arguments of set_config if they set the
+// search path: as strings, or in the braces that Mask puts in their place.
+func (p *parser) configuredPath() {
+	if p.acceptPhrase("{", "search_path", "=") {
+		p.configured = p.searchPath().use
+		p.expect("}", ",")
+		return
+	}
+	schemas, _, ok := p.dialect.searchPathInCall(p.src, int(p.tok.start))
+	if !ok || p.peek(3).text != "," {
+		return
+	}
+	p.configured = &Use{SearchPath: []string{}}
+	for schema := range strings.SplitSeq(schemas, ",") {
+		if name, err := p.dialect.ParseName(schema); err == nil && name[len(name)-1] != "" {
+			p.configured.SearchPath = append(p.configured.SearchPath, name[len(name)-1])
+		}
+	}
+	p.seek(p.pos + 4)
 }

@@ -168,7 +168,7 @@ func (p *parser) definition(parse func()) {
 	p.descend()
 	parse()
 	p.ascend()
-	p.statements, p.opaque, p.into = p.statements[:count], false, nil
+	p.statements, p.opaque, p.into, p.configured = p.statements[:count], false, nil, nil
 }
 
 func (p *parser) callProcedure() statement {

@@ -14,6 +14,7 @@ type Statement struct {
 	dialect *Dialect
 	body    statement
 	opaque  bool
+	use     *Use
 }
 
 // Parse reads a statement or a script. Blocks, branches and loops are flattened
@@ -42,9 +43,10 @@ type parser struct {
 	codeNesting int
 
 	// About the statement being parsed.
-	opaque   bool
-	into     *Target     // From SELECT INTO.
-	assigned writeTarget // The table whose columns are being set.
+	opaque     bool
+	into       *Target     // From SELECT INTO.
+	configured *Use        // By set_config.
+	assigned   writeTarget // The table whose columns are being set.
 
 	// About the expression being parsed.
 	references         []reference // A stack, which finished expressions are popped from.

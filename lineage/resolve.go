@@ -25,6 +25,7 @@ func (s *Statement) Resolve(c Catalog) (result Result) {
 		result = r.result
 		r.release()
 	}()
+	r.setUse(s.use)
 	s.body.resolve(r)
 	r.report()
 	return r.result
@@ -272,7 +273,13 @@ func (c *command) resolve(r *resolver) {
 		r.evaluate(r.newScope(nil), &input)
 	}
 	r.result.IsQuery = len(r.result.Reads) > 0
-	if c.use != nil {
-		r.result.Use = &Use{Database: c.use.Database, SearchPath: slices.Clone(c.use.SearchPath)}
+	r.setUse(c.use)
+}
+
+func (r *resolver) setUse(use *Use) {
+	if use != nil {
+		own := *use
+		own.SearchPath = slices.Clone(use.SearchPath)
+		r.result.Use = &own
 	}
 }

@@ -126,7 +126,7 @@ func (r *resolver) joinOnNames(s *scope, leftStart, rightStart int, step *joinSt
 	if step.natural {
 		names = r.sharedNames(left, right)
 	}
-	shared := &relation{}
+	shared, notes := &relation{}, len(r.result.Unresolved)
 	for _, name := range names {
 		a, b := r.joinKey(s.sources[leftStart:rightStart], name), r.joinKey(s.sources[rightStart:], name)
 		key := column{name: name, node: r.derive(Copy, a, b)}
@@ -135,6 +135,10 @@ func (r *resolver) joinOnNames(s *scope, leftStart, rightStart int, step *joinSt
 		}
 		r.connect(s.rows, key.node, Join)
 		shared.add(key)
+	}
+	if step.natural && len(r.result.Unresolved) > notes { // The names may be ones that PIVOT made from literals.
+		r.result.Unresolved = r.result.Unresolved[:notes]
+		r.note("a column of a natural join is ambiguous")
 	}
 	if step.filtersOnly {
 		return

@@ -17,8 +17,8 @@ type destination struct {
 	known  []string // Its columns, if the catalog has them.
 }
 
-func (r *resolver) openTarget(target writeTarget, action Action) destination {
-	t := r.addTarget(Target{Action: action, Name: target.name})
+func (r *resolver) openTarget(target writeTarget, action Action, returning []selectItem) destination {
+	t := r.addTarget(Target{Action: action, Name: target.name, Returned: returning != nil})
 	if t == nil {
 		r.result.IsQuery = !r.result.Opaque
 		return destination{sink: &sink{relation: relation{rows: r.newNode()}}, source: source{relation: externalRows(), alias: target.alias}}
@@ -88,7 +88,7 @@ func (r *resolver) fill(d *destination, columns, fixed []string, row *relation) 
 func (i *insertStatement) resolve(r *resolver) { i.rows(r, nil) }
 
 func (i *insertStatement) rows(r *resolver, outer *scope) *relation {
-	d := r.openTarget(i.target, i.action)
+	d := r.openTarget(i.target, i.action, i.returning)
 	if i.source != nil {
 		row := i.source.rows(r, outer)
 		r.connect(d.rows, row.rows, Copy)
@@ -164,7 +164,7 @@ func (r *resolver) assign(d *destination, s *scope, assignments []assignment) {
 func (c *changeStatement) resolve(r *resolver) { c.rows(r, nil) }
 
 func (c *changeStatement) rows(r *resolver, outer *scope) *relation {
-	d := r.openTarget(c.target, c.action)
+	d := r.openTarget(c.target, c.action, c.returning)
 	s := &scope{outer: outer, rows: d.rows, sources: []source{d.source}}
 	if c.from != nil {
 		c.from.addTo(r, s)
@@ -220,7 +220,7 @@ func (m *multiInsert) resolve(r *resolver) {
 	row := m.source.rows(r, nil)
 	for i := range m.inserts {
 		insert := &m.inserts[i]
-		d := r.openTarget(insert.target, insert.action)
+		d := r.openTarget(insert.target, insert.action, nil)
 		s := &scope{rows: d.rows, sources: []source{{relation: &relation{}}}}
 		r.addSource(s, source{relation: row})
 		insert.apply(r, &d, s)

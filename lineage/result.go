@@ -47,7 +47,9 @@ type Target struct {
 	Other       Name     // The new name for Rename, the other side for Swap.
 	Columns     []string // Its columns after a create or alter; nil when not all are known.
 	Temporary   bool
+	Global      bool // A temporary view that Spark's sessions share, in the schema global_temp.
 	IfNotExists bool
+	Returned    bool // RETURNING hands its rows to the rest of the statement.
 	Refreshable bool // A materialized view or dynamic table.
 }
 
@@ -75,6 +77,14 @@ const (
 // Direct reports whether values flow along the edge.
 func (r Role) Direct() bool { return r <= Aggregation }
 
+// Kind is "direct" or "indirect".
+func (r Role) Kind() string {
+	if r.Direct() {
+		return "direct"
+	}
+	return "indirect"
+}
+
 func (r Role) String() string {
 	return [...]string{"copy", "transformation", "aggregation", "join", "filter", "grouping", "sort"}[r]
 }
@@ -86,10 +96,11 @@ type Edge struct {
 	Role     Role
 }
 
-// Use is a change of the session's defaults: USE or SET search_path.
+// Use is a change of the session's state: USE, SET search_path or DISCARD.
 type Use struct {
-	Database   string   // Empty when unchanged.
-	SearchPath []string // Schemas; nil when unchanged, empty when reset.
+	Database       string   // Empty when unchanged.
+	SearchPath     []string // Schemas; nil when unchanged, empty when reset.
+	DropsTemporary bool     // All its temporary tables are gone.
 }
 
 // Result is the lineage of one statement. Its slices hold no duplicates.

@@ -2,7 +2,6 @@ package lineage
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -178,7 +177,7 @@ func (r *resolver) numbered(rel *relation, number int) nodeID {
 		return r.mention(columns[number-1].node)
 	}
 	if slices.ContainsFunc(columns, func(c column) bool { return c.star != nil && c.node != 0 }) {
-		r.note("column " + strconv.Itoa(number) + " is not known by name")
+		r.note("a column given by its number is not known by name")
 	}
 	return 0
 }

@@ -72,7 +72,7 @@ func lowerCase(src string) (lower string, isASCII bool) {
 }
 
 func (p *parser) appendTokens(lower string, i, limit int) {
-	src := p.src[:limit]
+	src, statementStart := p.src[:limit], i
 	for i < len(src) {
 		if len(p.tokens) == cap(p.tokens) {
 			p.tokens = slices.Grow(p.tokens, max(len(p.tokens), 256)) // Append grows large slices too slowly.
@@ -84,7 +84,11 @@ func (p *parser) appendTokens(lower string, i, limit int) {
 			i++
 			continue
 		case classPunctuation:
-			i = p.appendPunctuation(lower, i)
+			endsStatement := src[i] == ';'
+			if i = p.appendPunctuation(lower, i); endsStatement {
+				i = p.skipRows(statementStart, i)
+				statementStart = i
+			}
 			continue
 		case classLetter:
 			if kind, end = tokenWord, skipWordBytes(src, i+1); mayExtendWord[byteAt(src, end)] {

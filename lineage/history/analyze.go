@@ -1,6 +1,7 @@
 package history
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -56,6 +57,13 @@ func (r *run) givenKnowledge(table string) *knowledge {
 	if columns == nil && len(r.given) > 0 {
 		columns = r.given[strings.ToLower(plainName(table))]
 	}
+	if columns == nil && isSharded(table) {
+		for _, shard := range slices.Sorted(maps.Keys(r.given)) { // The latest has the last word.
+			if strings.EqualFold(foldShard(shard), table) {
+				columns = r.given[shard]
+			}
+		}
+	}
 	if columns == nil {
 		return nil
 	}
@@ -64,7 +72,7 @@ func (r *run) givenKnowledge(table string) *knowledge {
 
 // unite joins the steps of a script under their final names.
 func (r *run) unite() Effect {
-	replay := &Replay{store: newStepStore()}
+	replay := &Replay{store: newStepStore(), schemas: r.schemas}
 	replay.append(0, replay.store.putAll(r.steps))
 	replay.settle()
 

@@ -21,6 +21,9 @@ func (r *run) apply(t *target, sources []string, s *step) {
 		known.columns = t.Columns
 		r.remember(t.table, t.Name, known)
 	case lineage.Drop:
+		if isSharded(t.table) {
+			break // The other shards remain.
+		}
 		s.note(dropped, t.table)
 		r.forget(t.table)
 	default:

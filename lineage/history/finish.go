@@ -115,7 +115,7 @@ func (r *Replay) settle() {
 			}
 		}
 	}
-	renames, scratch := settleRenames(occurrences), newScratchTables(r.store)
+	renames, scratch := settleRenames(occurrences, r.schemas.given), newScratchTables(r.store)
 	var v variant
 	for i := range r.log {
 		e := &r.log[i]

@@ -80,8 +80,14 @@ func (r *run) tempID(name lineage.Name) string {
 	if r.habits.tempSchema != "" && !r.asWritten {
 		name = lineage.Name{r.habits.tempSchema, name[len(name)-1]}
 	}
-	return r.source.join(r.complete(name)) + tempMark
+	parts := r.complete(name)
+	parts[len(parts)-1] = name[len(name)-1] // It is no shard, whatever its name.
+	return r.source.join(parts) + tempMark
 }
+
+// globalTempSchema holds the views that Spark's sessions share. A replay keeps them
+// like lasting ones, while a script that stands alone passes through them.
+const globalTempSchema = "global_temp"
 
 // namesTempSchema reports whether the name can only mean a temporary table.
 func (r *run) namesTempSchema(name lineage.Name) bool {
@@ -94,6 +100,8 @@ func (r *run) isTempSchema(schema string) bool {
 		return schema == "pg_temp" || strings.HasPrefix(schema, "pg_temp_")
 	case lineage.BigQuery:
 		return strings.EqualFold(schema, "_SESSION") || isHiddenDataset(schema)
+	case lineage.Databricks:
+		return schema == globalTempSchema && r.asWritten
 	}
 	return false
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"tributary/lineage"
 )
@@ -69,9 +70,27 @@ func (s *Source) complete(name lineage.Name, database, schema string) lineage.Na
 	}
 	if s.Dialect == lineage.BigQuery {
 		parts[0] = strings.ToLower(parts[0])
+		parts[len(parts)-1] = foldShard(parts[len(parts)-1])
 	}
 	return parts
 }
+
+// foldShard gives events_* for events_20260101 and events_2026*. BigQuery's date
+// shards are one table to its users, and would otherwise be a new one each day.
+func foldShard(table string) string {
+	const dateLayout = "20060102"
+	name, isWildcard := strings.CutSuffix(table, "*")
+	stem := strings.TrimRight(name, "0123456789")
+	if stem == "" || stem == name {
+		return table
+	}
+	if _, err := time.Parse(dateLayout, name[len(stem):]); err != nil && !isWildcard {
+		return table
+	}
+	return stem + "*"
+}
+
+func isSharded(table string) bool { return strings.HasSuffix(table, "*") }
 
 // join spells completed parts as one name.
 func (s *Source) join(parts lineage.Name) string {

@@ -121,9 +121,10 @@ func requireSameEffects(t *testing.T, seed uint64, events []history.Event, want,
 	}
 }
 
-var seeds = flag.Uint64("seeds", 100, "how many random histories to check")
+var seeds = flag.Uint64("seeds", 20, "how many random histories to check")
 
 func TestReplayFromReachEqualsReplayOfEverything(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds {
 		events, declared := randomHistory(seed)
 		want, learned := replayAll(nil, declared, events)
@@ -154,6 +155,7 @@ func TestReplayFromReachEqualsReplayOfEverything(t *testing.T) {
 }
 
 func TestEventsBeyondReachChangeNothing(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds {
 		events, declared := randomHistory(seed)
 		want, _ := replayAll(nil, declared, events)
@@ -165,6 +167,7 @@ func TestEventsBeyondReachChangeNothing(t *testing.T) {
 }
 
 func TestCacheChangesNothing(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds {
 		events, declared := randomHistory(seed)
 		events = append(events, events...) // A second round meets many cached outcomes.

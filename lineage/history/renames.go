@@ -2,7 +2,9 @@ package history
 
 import (
 	"math"
+	"slices"
 	"sort"
+	"strings"
 	"time"
 )
 
@@ -76,14 +78,21 @@ func newTenant(first int) *tenant {
 
 // renames knows the final name of every table at every place in the log.
 type renames struct {
-	spans   map[string][]*span
-	fates   map[int]fate // By place in the log.
-	tenants map[string]*tenant
+	spans      map[string][]*span
+	fates      map[int]fate // By place in the log.
+	tenants    map[string]*tenant
+	contracted map[string]bool
 }
 
-func settleRenames(occurrences []occurrence) *renames {
+func settleRenames(occurrences []occurrence, schemas []datedSchema) *renames {
 	linkOccurrences(occurrences)
-	r := &renames{spans: map[string][]*span{}, fates: map[int]fate{}, tenants: map[string]*tenant{}}
+	r := &renames{spans: map[string][]*span{}, fates: map[int]fate{}, tenants: map[string]*tenant{}, contracted: map[string]bool{}}
+	for _, schema := range schemas {
+		// What is declared from the start comes from a contract.
+		if schema.declared && schema.At.Year() < 1970 {
+			r.contracted[schema.Table] = true
+		}
+	}
 	for i := range occurrences {
 		r.follow(&occurrences[i])
 	}
@@ -163,6 +172,8 @@ func (r *renames) rename(o *occurrence) {
 		inbound, r.fates[o.index] = r.addSpan(o.table, o.other, o), absorbed
 	case o.isExchange, o.movesAside(from, to):
 		r.fates[o.index] = absorbed
+	case from.born.within(week, o.moment) != never && r.shelves(o.table, o.other):
+		r.fates[o.index] = absorbed
 	case from.born.within(week, o.moment) != never:
 		inbound, r.fates[o.index] = r.addSpan(o.table, o.other, o), absorbed
 	case to.vacated.within(day, o.moment) != never:
@@ -170,6 +181,21 @@ func (r *renames) rename(o *occurrence) {
 	}
 	*to = from.movedBy(o, inbound)
 	from.vacate(o)
+}
+
+// shelves reports whether the names alone show that a rename moves a table aside.
+func (r *renames) shelves(from, to string) bool {
+	if r.contracted[from] != r.contracted[to] {
+		return r.contracted[from]
+	}
+	suffix, extends := strings.CutPrefix(lastPart(to), lastPart(from))
+	return extends && slices.ContainsFunc([]string{"old", "bak", "backup", "prev", "archive"}, func(word string) bool {
+		return strings.Contains(suffix, word)
+	})
+}
+
+func lastPart(table string) string {
+	return strings.ToLower(unquote(table[strings.LastIndexByte(table, '.')+1:]))
 }
 
 // exchange returns the renames B to A and T to B, if they follow o's A to T
@@ -221,14 +247,14 @@ func (r *renames) swap(o *occurrence) {
 // workingSide tells which of two swapped names was built to replace the other.
 // Both results are empty when nothing tells.
 func (r *renames) workingSide(a, b string, now moment) (working, final string) {
-	rank := func(table string) [3]int {
-		t, temporary := r.tenant(table), 0
-		if isTemporary(table) {
-			temporary = 1
+	rank := func(table, other string) [5]int {
+		t := r.tenant(table)
+		return [5]int{
+			oneIf(isTemporary(table)), oneIf(!r.contracted[table]), t.cleared.within(week, now).index,
+			oneIf(strings.Contains(lastPart(table), lastPart(other))), t.written.within(week, now).index,
 		}
-		return [3]int{temporary, t.cleared.within(week, now).index, t.written.within(week, now).index}
 	}
-	rankA, rankB := rank(a), rank(b)
+	rankA, rankB := rank(a, b), rank(b, a)
 	for i := range rankA {
 		switch {
 		case rankA[i] > rankB[i]:
@@ -238,6 +264,13 @@ func (r *renames) workingSide(a, b string, now moment) (working, final string) {
 		}
 	}
 	return "", ""
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 func (r *renames) addSpan(working, final string, o *occurrence) *span {

@@ -99,6 +99,9 @@ func (r *run) targets(result *lineage.Result) []target {
 	for _, t := range result.Targets {
 		switch {
 		case len(t.Name) == 0:
+		case t.Global && !r.asWritten:
+			t.Name = lineage.Name{globalTempSchema, t.Name[len(t.Name)-1]}
+			targets = append(targets, target{Target: t, table: r.place(t.Name)})
 		case !creates(t.Action):
 			targets = append(targets, target{Target: t, table: r.find(t.Name)})
 		case t.Temporary || r.namesTempSchema(t.Name):
@@ -176,8 +179,23 @@ func (r *run) trace(result *lineage.Result, sources []string, targets []target, 
 			s.Links = append(s.Links, Link{source, table, FromSQL})
 		}
 	}
+	s.linkReturned(targets)
 	if r.isPrivate && (len(r.session.temps) > 0 || !r.asWritten) {
 		s.passThrough(r.session.holdingOf)
+	}
+}
+
+// linkReturned covers the rows of a data-modifying CTE that feed another table through no column.
+func (s *step) linkReturned(targets []target) {
+	for _, from := range targets {
+		if !from.Returned || slices.ContainsFunc(s.Links, func(l Link) bool { return l.From == from.table && l.To != l.From }) {
+			continue
+		}
+		for _, to := range targets {
+			if to.isFed() && !to.Returned {
+				s.Links = append(s.Links, Link{from.table, to.table, FromSQL})
+			}
+		}
 	}
 }
 

@@ -80,9 +80,12 @@ func defaultsAt(e *Event, used defaults) defaults {
 	}
 }
 
-// use applies USE or SET search_path to the rest of the script and the session.
+// use applies USE, SET search_path or DISCARD to the rest of the script and the session.
 func (r *run) use(u *lineage.Use) {
 	r.isPrivate = true
+	if u.DropsTemporary {
+		r.session.temps, r.session.byID = nil, nil
+	}
 	used := &r.session.used
 	if u.Database != "" {
 		used.database = strings.Clone(u.Database)
