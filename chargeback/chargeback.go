@@ -16,6 +16,7 @@ const (
 	Staging  Category = "staging"
 	Idle     Category = "idle"
 	Overhead Category = "overhead"
+	TrueUp   Category = "true_up"
 )
 
 // Unallocated is the brand of cost that nobody claims.
@@ -27,6 +28,7 @@ type Period struct {
 	Costs        []Cost
 	Residues     []Residue
 	Reads        []Read
+	Stored       []Stored          // For sources whose storage is divided by size.
 	Contracts    map[string]Terms  // By table.
 	SourceBrands map[string]string // For sources that have one.
 }
@@ -58,8 +60,8 @@ type Read struct {
 
 // Terms are a contract's.
 type Terms struct {
-	Brand   string // Its label's, if it has one.
-	ByUsage bool
+	Brand   string `json:"brand,omitempty"` // Its label's, if it has one.
+	ByUsage bool   `json:"by_usage,omitempty"`
 }
 
 // Line is one charge.
@@ -69,6 +71,7 @@ type Line struct {
 	Category Category
 	Table    string
 	Item     string
+	Corrects string // The closed period of a true-up.
 	Amount   decimal.Decimal
 }
 
@@ -81,17 +84,47 @@ type TableCost struct {
 	Own, Total decimal.Decimal
 }
 
-// Divide returns the period's lines in cents, sorted, and its tables' costs. Each
-// source's lines add up to its rounded bill, or Divide fails.
-func Divide(p Period) ([]Line, []TableCost, error) {
+// Flow is a part of a table's total on its way to another table or to a brand.
+// Without From, it is storage on its way into a table.
+type Flow struct {
+	Source, From string
+	To, Brand    string
+	Parts, Of    int64
+	Amount       decimal.Decimal
+}
+
+// Result is a divided period.
+type Result struct {
+	Lines  []Line // In cents, sorted.
+	Tables []TableCost
+	Flows  []Flow
+}
+
+// Divide applies the rule. Each source's lines add up to its rounded bill, or it fails.
+func Divide(p Period) (result Result, err error) {
 	var lines []Line
 	for _, cost := range p.Costs {
 		if cost.Table == "" {
 			lines = append(lines, Line{Source: cost.Source, Brand: cost.Runner, Category: Query, Amount: cost.Amount})
 		}
 	}
-	tableLines, tables := flow(p)
-	lines = append(append(lines, tableLines...), spreadResidues(p)...)
-	rounded, err := roundLines(p.Bills, lines)
-	return rounded, tables, err
+	var storage []Cost
+	p.Residues, storage = placeStorage(p)
+	tables := buildTables(p, storage)
+	result.Flows, result.Tables = flow(tables, p.Contracts), summarise(tables)
+	categories := map[string]Category{}
+	for _, t := range tables {
+		categories[t.name] = t.category
+	}
+	for i, f := range result.Flows {
+		if f.Brand != "" {
+			lines = append(lines, Line{Source: f.Source, Brand: f.Brand, Category: categories[f.From], Table: publicName(f.From), Amount: f.Amount})
+		}
+		result.Flows[i].From, result.Flows[i].To = publicName(f.From), publicName(f.To)
+	}
+	for _, cost := range storage {
+		result.Flows = append(result.Flows, Flow{Source: cost.Source, To: cost.Table, Amount: cost.Amount})
+	}
+	result.Lines, err = roundLines(p.Bills, append(lines, spreadResidues(p)...))
+	return result, err
 }

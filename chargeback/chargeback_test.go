@@ -26,9 +26,9 @@ func billed(p Period) Period {
 }
 
 func divided(t testing.TB, p Period) (texts []string) {
-	lines, _, err := Divide(billed(p))
+	result, err := Divide(billed(p))
 	require.NoError(t, err)
-	for _, l := range lines {
+	for _, l := range result.Lines {
 		texts = append(texts, fmt.Sprint(l.Brand, " ", l.Category, " ", l.Table, l.Item, " ", l.Amount.StringFixed(2)))
 	}
 	return texts
@@ -84,6 +84,11 @@ func TestTheRule(t *testing.T) {
 			"a idle p 6.00", "a overhead compute 3.00", "a query  3.00", "b idle p 2.00", "b overhead compute 1.00", "b query  1.00",
 			"c overhead jobs -0.50", "unallocated overhead storage 1.00",
 		}},
+		"storage goes into tables by size, and flows on": {Period{
+			Costs:    []Cost{cost("a", "hot", "1")},
+			Stored:   []Stored{{"s", "hot", 300, "b"}, {"s", "cold", 100, "b"}},
+			Residues: []Residue{{Source: "s", Category: Overhead, Item: "Storage", Amount: money("8")}, {Source: "s", Category: Overhead, Item: "tax", Amount: money("1")}},
+		}, []string{"a overhead tax 1.00", "a unread hot 7.00", "b unread cold 2.00"}},
 		"the odd cent goes to the first name": {Period{
 			Costs: []Cost{cost("c", "", "0.333333333334"), cost("b", "", "0.333333333333"), cost("a", "", "0.333333333333")},
 		}, []string{"a query  0.34", "b query  0.33", "c query  0.33"}},
@@ -94,7 +99,7 @@ func TestTheRule(t *testing.T) {
 }
 
 func TestLostMoneyIsRefused(t *testing.T) {
-	_, _, err := Divide(Period{Bills: amounts{"s": money("1.01")}, Costs: []Cost{cost("a", "", "1")}})
+	_, err := Divide(Period{Bills: amounts{"s": money("1.01")}, Costs: []Cost{cost("a", "", "1")}})
 	require.ErrorContains(t, err, "its bill is 1.0100")
 }
 
@@ -117,9 +122,9 @@ func TestMoneyIsConservedInAnyOrder(t *testing.T) {
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		p := randomPeriod(random, 1+random.IntN(25))
-		lines, _, err := Divide(p)
+		result, err := Divide(p)
 		require.NoError(t, err, "seed %d", seed)
-		_, sums := group(lines, func(l Line) string { return l.Source })
+		_, sums := group(result.Lines, func(l Line) string { return l.Source })
 		for source, bill := range p.Bills {
 			require.Equal(t, bill.StringFixed(2), sums[source].StringFixed(2), "seed %d", seed)
 		}

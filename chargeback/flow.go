@@ -13,6 +13,7 @@ type table struct {
 	name     string
 	rank     int     // Its place by name, which makes every order repeatable.
 	byRunner amounts // What statements put into it.
+	own      decimal.Decimal
 	total    amounts // By source.
 	reads    []Read
 
@@ -25,27 +26,26 @@ type table struct {
 	search
 }
 
-// flow moves each table's cost downstream, and returns the lines where it comes to rest.
-func flow(p Period) (lines []Line, costs []TableCost) {
-	tables := buildTables(p)
+// flow moves each table's cost downstream, until it comes to rest with brands.
+func flow(tables []*table, contracts map[string]Terms) (flows []Flow) {
 	for _, component := range upstreamFirst(tables) {
 		if isClosed(component) {
 			for _, t := range component {
-				t.chargeAsUnread(p.Contracts[t.name])
+				t.chargeAsUnread(contracts[t.name])
 			}
 		} else if len(component) > 1 {
 			solveCycle(component)
 		}
 		for _, t := range component {
-			lines = t.settle(lines)
+			flows = t.settle(flows)
 		}
 	}
-	return lines, summarise(tables)
+	return flows
 }
 
-func buildTables(p Period) []*table {
+func buildTables(p Period, storage []Cost) []*table {
 	byName := map[string]*table{}
-	for _, cost := range p.Costs {
+	for i, cost := range slices.Concat(p.Costs, storage) {
 		if cost.Table == "" {
 			continue
 		}
@@ -54,7 +54,11 @@ func buildTables(p Period) []*table {
 			t = &table{name: cost.Table, byRunner: amounts{}, total: amounts{}}
 			byName[cost.Table] = t
 		}
-		t.byRunner.add(cost.Runner, cost.Amount)
+		// Storage makes a builder only of a table that nobody wrote this month.
+		if i < len(p.Costs) || len(t.byRunner) == 0 {
+			t.byRunner.add(cost.Runner, cost.Amount)
+		}
+		t.own = t.own.Add(cost.Amount)
 		t.total.add(cost.Source, cost.Amount)
 	}
 	for _, read := range p.Reads {
@@ -131,21 +135,24 @@ func isClosed(component []*table) bool {
 }
 
 // settle hands on a table's final total. What goes round a cycle is in the totals already.
-func (t *table) settle(lines []Line) []Line {
+func (t *table) settle(flows []Flow) []Flow {
 	for source, amount := range t.total {
 		if amount.IsZero() {
 			continue
 		}
+		part := func(to, brand string, parts int64) Flow {
+			return Flow{Source: source, From: t.name, To: to, Brand: brand, Parts: parts, Of: t.parts, Amount: portion(amount, parts, t.parts)}
+		}
 		for next, parts := range t.passed {
-			if next.component != t.component {
-				next.total.add(source, portion(amount, parts, t.parts))
+			if flows = append(flows, part(next.name, "", parts)); next.component != t.component {
+				next.total.add(source, flows[len(flows)-1].Amount)
 			}
 		}
 		for brand, parts := range t.kept {
-			lines = append(lines, Line{Source: source, Brand: brand, Category: t.category, Table: publicName(t.name), Amount: portion(amount, parts, t.parts)})
+			flows = append(flows, part("", brand, parts))
 		}
 	}
-	return lines
+	return flows
 }
 
 // publicName drops the session from a temporary table's name.
@@ -169,7 +176,7 @@ func summarise(tables []*table) (costs []TableCost) {
 		if !known || total.GreaterThan(largestTotal[name]) {
 			cost.Category, cost.Builder, largestTotal[name] = t.category, t.builder, total
 		}
-		cost.Own, cost.Total = cost.Own.Add(t.byRunner.total()), cost.Total.Add(total)
+		cost.Own, cost.Total = cost.Own.Add(t.own), cost.Total.Add(total)
 		for _, read := range t.reads {
 			cost.Reads += read.Days
 		}

@@ -31,6 +31,9 @@ type Feed struct {
 	// History marks rows about statements: a bad one is quarantined, where a
 	// bad row of money stops the run.
 	History bool
+	// KeepsSingleRows marks a feed that also comes as one file of one row,
+	// overwritten daily. Every version of such a file counts.
+	KeepsSingleRows bool
 }
 
 // Table is the feed's table in bronze.

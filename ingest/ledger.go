@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"tributary/ingest/value"
+	"tributary/ingest/export"
 	"tributary/internal/duck"
 )
 
@@ -32,7 +32,7 @@ type Load struct {
 	Stamp    string // Changes whenever the file may have.
 	LoadedAt time.Time
 	Rows     int64
-	Style    value.Style
+	Form     export.Form
 	State    State
 	OnDisk   bool
 
@@ -52,11 +52,11 @@ type Ledger []*Load
 func ReadLedger(ctx context.Context, db *duck.DB, query string) (Ledger, error) {
 	loads, err := duck.Collect(ctx, db, `
 		select load_id, source, feed, file, content_hash, stamp, loaded_at, row_count,
-			decimal_mark, date_order, state, on_disk, problem, problem_line
+			decimal_mark, date_order, header, state, on_disk, problem, problem_line
 		from (`+query+`) order by load_id`, func(l *Load) []any {
 		return []any{
 			&l.ID, &l.Source, &l.Feed, &l.File, &l.Hash, &l.Stamp, &l.LoadedAt, &l.Rows,
-			&l.Style.DecimalMark, &l.Style.DateOrder, &l.State, &l.OnDisk, duck.Optional(&l.Problem), duck.Optional(&l.ProblemLine),
+			&l.Form.DecimalMark, &l.Form.DateOrder, duck.Optional(&l.Form.Header), &l.State, &l.OnDisk, duck.Optional(&l.Problem), duck.Optional(&l.ProblemLine),
 		}
 	})
 	ledger := make(Ledger, len(loads))
@@ -70,7 +70,7 @@ func ReadLedger(ctx context.Context, db *duck.DB, query string) (Ledger, error) 
 func (l *Load) Row() []driver.Value {
 	return []driver.Value{
 		l.ID, l.Source, l.Feed, l.File, l.Hash, l.Stamp, l.LoadedAt, l.Rows,
-		string(l.Style.DecimalMark), string(l.Style.DateOrder), string(l.State), l.OnDisk, duck.OrNull(l.Problem), duck.OrNull(l.ProblemLine),
+		string(l.Form.DecimalMark), string(l.Form.DateOrder), duck.OrNull(l.Form.Header), string(l.State), l.OnDisk, duck.OrNull(l.Problem), duck.OrNull(l.ProblemLine),
 	}
 }
 
@@ -122,17 +122,4 @@ func (l Ledger) last(fits func(*Load) bool) *Load {
 		}
 	}
 	return nil
-}
-
-// choose marks the version of one file that counts.
-func (l Ledger) choose() {
-	chosen := cmp.Or(
-		l.last(func(load *Load) bool { return load.OnDisk }),
-		l.last(func(load *Load) bool { return load.State != Rejected }),
-	)
-	if chosen != nil {
-		chosen.Counts = true
-	} else {
-		l[len(l)-1].Dropped = "was rejected and has been deleted"
-	}
 }

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,7 +10,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -83,16 +83,38 @@ func (l *Loader) Read(ctx context.Context, inputs []Input) (Ledger, error) {
 // but that no pattern names any more stops counting.
 func (l *Loader) Choose(inputs []Input, checkDisk bool) {
 	for _, input := range inputs {
-		for file, versions := range l.Ledger.versions(input.Source, input.Feed.Name) {
-			if checkDisk && !slices.ContainsFunc(versions, func(load *Load) bool { return load.OnDisk }) {
-				if _, err := os.Stat(l.Workspace.Path(file)); err == nil {
-					versions[len(versions)-1].Dropped = fmt.Sprintf("no longer matches `%s`", input.Feed.Key)
-					continue
-				}
+		files := l.Ledger.versions(input.Source, input.Feed.Name)
+		arrived := map[string]bool{}
+		for _, versions := range files {
+			if load := versions.last(isOnDisk); load != nil && load.State != Accepted {
+				arrived[load.Hash] = true
 			}
-			versions.choose()
+		}
+		for file, versions := range files {
+			chosen := cmp.Or(versions.last(isOnDisk), versions.last(func(load *Load) bool { return load.State != Rejected }))
+			switch {
+			case chosen == nil:
+				versions[len(versions)-1].Dropped = "was rejected and has been deleted"
+			case chosen.OnDisk:
+				chosen.Counts = true
+			case arrived[chosen.Hash]: // It was renamed, and lives on under its new name.
+			case checkDisk && exists(l.Workspace.Path(file)):
+				chosen.Dropped = fmt.Sprintf("no longer matches `%s`", input.Feed.Key)
+			default:
+				chosen.Counts = true
+			}
+			for _, load := range versions {
+				load.Counts = load.Counts || input.Feed.KeepsSingleRows && chosen != nil && chosen.Counts && load.Rows == 1 && load.State != Rejected
+			}
 		}
 	}
+}
+
+func isOnDisk(load *Load) bool { return load.OnDisk }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (l *Loader) plan(ctx context.Context, input Input) ([]*job, error) {
@@ -169,7 +191,7 @@ func copyRows(ctx context.Context, job *job, file export.File) error {
 	if err != nil {
 		return err
 	}
-	load.Style, err = export.Read(ctx, file, job.feed.Layout, func(row *export.Row) error {
+	load.Form, err = export.Read(ctx, file, job.feed.Layout, func(row *export.Row) error {
 		load.Rows++
 		rows.Text(load.Source)
 		rows.Text(load.File)

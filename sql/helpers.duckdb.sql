@@ -53,7 +53,8 @@ create macro count_of(items) as coalesce(list_count(items), 0);
 -- An object's members as sorted name=value texts, spelled one way.
 create macro json_facts(document) as list_sort(list_transform(
     list_zip(json_names(document), json_values(document)),
-    lambda member: regexp_replace(lower(member[1]), '[^a-z0-9]', '', 'g') || '=' || lower(member[2])
+    lambda member: regexp_replace(lower(member[1]), '[^a-z0-9]', '', 'g') || '='
+        || regexp_replace(lower(member[2]), '^0*(\d+?)(\.0+)?$', '\1') -- A spreadsheet respells numbers.
 ));
 create macro facts_named(facts, names) as list_filter(facts, lambda fact: has(names, split_part(fact, '=', 1)));
 create macro plus_facts(facts, more) as list_concat(coalesce(facts, []), list_filter(more, lambda fact: fact is not null));

@@ -36,7 +36,7 @@ Exit codes:
   1  failed
   2  bad usage or configuration
   3  a gate or check said no
-  4  published, but a source couldn't be reached`
+  4  published, but the push failed or a source couldn't be reached`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -50,7 +50,10 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 		root.Version = info.Main.Version
 	}
 	root.PersistentFlags().String("config", config.FileName, "the workspace's configuration `file`")
-	root.AddCommand(demoCommand(), initCommand(), runCommand(), queryCommand(), traceCommand(), statusCommand(), parseCommand(), exportCommand())
+	root.AddCommand(
+		demoCommand(), initCommand(), runCommand(), queryCommand(), traceCommand(), statusCommand(), parseCommand(), exportCommand(),
+		reportCommand(), explainCommand(), closeCommand(), pushCommand(),
+	)
 	root.SetArgs(args)
 	root.SetIn(in)
 	root.SetOut(out)

@@ -5,10 +5,8 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/shopspring/decimal"
 	"github.com/spf13/cobra"
 
@@ -54,14 +52,22 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func runPipeline(cmd *cobra.Command, workspace *config.Config, options pipeline.Options) error {
+// withProgress runs work that tells what it is doing.
+func withProgress(cmd *cobra.Command, options pipeline.Options, work func(pipeline.Options) ([]report.Period, error)) ([]report.Period, error) {
 	if options.AsOf.IsZero() {
 		options.AsOf = time.Now().UTC().Truncate(24 * time.Hour)
 	}
 	progress := startProgress(cmd.ErrOrStderr())
 	options.Observer = progress
-	periods, err := pipeline.Run(cmd.Context(), workspace, options)
+	periods, err := work(options)
 	progress.stop(options.AsOf, err == nil || errors.Is(err, pipeline.ErrIncomplete))
+	return periods, err
+}
+
+func runPipeline(cmd *cobra.Command, workspace *config.Config, options pipeline.Options) error {
+	periods, err := withProgress(cmd, options, func(options pipeline.Options) ([]report.Period, error) {
+		return pipeline.Run(cmd.Context(), workspace, options)
+	})
 	if len(periods) == 0 {
 		return err
 	}
@@ -91,7 +97,7 @@ func printTotals(out io.Writer, workspace *config.Config, periods []report.Perio
 	row := func(name string, amounts []decimal.Decimal) {
 		cells := []string{name}
 		for _, amount := range amounts {
-			cells = append(cells, withThousands(amount))
+			cells = append(cells, render.Money(amount))
 		}
 		err = errors.Join(err, table.Row(render.Cells(cells...)...))
 	}
@@ -100,13 +106,4 @@ func printTotals(out io.Writer, workspace *config.Config, periods []report.Perio
 	}
 	row("total", sums)
 	return errors.Join(err, table.Close())
-}
-
-func withThousands(amount decimal.Decimal) string {
-	_, cents, _ := strings.Cut(amount.StringFixed(2), ".")
-	text := humanize.BigComma(amount.Abs().BigInt()) + "." + cents
-	if amount.IsNegative() {
-		return "-" + text
-	}
-	return text
 }

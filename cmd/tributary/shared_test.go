@@ -139,3 +139,11 @@ catalogs:
 		{"samples.mydb.mytable", "snapshot"}, {"samples.mydb.mytable", "ref"}, {"samples.default.legacy_v1", "snapshot"}, {"samples.test.location", "schema"},
 	})
 }
+
+func TestTheRealFOCUSSampleMeetsItsControlTotal(t *testing.T) {
+	t.Parallel()
+	w := workspace{t, t.TempDir()}
+	w.write("tributary.yaml", "currency: USD\nsources: {cloud: {engine: trino, focus: "+shared(t, "data/exports/focus-1.0-sample.csv")+"}}")
+	w.must("run")
+	require.Equal(t, [][]string{{"0.683220275450", "2"}}, w.rows("select sum(billed_amount), count(*) from gold.reconciliation"))
+}

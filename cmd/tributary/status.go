@@ -37,7 +37,7 @@ func statusCommand() *cobra.Command {
 		err = render.Query(cmd.Context(), db, fmt.Sprintf(`
 			select lake, strftime(started_at, '%%Y-%%m-%%d %%H:%%M:%%S') as "started (UTC)", status, as_of as "as of",
 				round(epoch(finished_at - started_at), 1) as seconds,
-				len(list_filter(json_extract_string(checks, '$[*].failures'), lambda n: n <> '0')) as "checks failed", problem
+				len(list_filter(json_extract_string(checks, '$[*].failures'), lambda n: n <> '0')) - (status = 'stopped')::int as warnings, problem
 			from runs
 			qualify row_number() over (partition by lake order by started_at desc) <= %d
 				or started_at = max(started_at) filter (status = '%s') over (partition by lake)

@@ -78,6 +78,7 @@ as select * from jobs;`,
 var bill = ingest.Feed{Name: "bigquery_bill", Key: "bill", Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "invoice_month", Kind: value.Month, Need: export.Filled, Paths: []string{"invoice.month"}},
+		{Name: "billing_account_id", Kind: value.Text},
 		{Name: "cost_type", Kind: value.Text},
 		{Name: "service", Kind: value.Text, Need: export.Present, Paths: []string{"service.description"}},
 		{Name: "sku", Kind: value.Text, Need: export.Present, Paths: []string{"sku.description"}},
@@ -86,6 +87,7 @@ var bill = ingest.Feed{Name: "bigquery_bill", Key: "bill", Layout: export.Layout
 		{Name: "labels", Kind: value.Prose},
 		{Name: "cost", Kind: value.Number, Need: export.Filled},
 		{Name: "credits", Kind: value.Prose},
+		{Name: "credits_amount", Kind: value.Text},
 		{Name: "currency", Kind: value.Text, Need: export.Filled},
 	},
 	Statement: `

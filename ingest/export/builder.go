@@ -13,14 +13,15 @@ import (
 
 // builder assembles rows from cells and JSON values, whatever the format.
 type builder struct {
-	ctx    context.Context
-	layout Layout
-	root   *node
-	visit  func(*Row) error
-	survey value.Survey
-	row    Row
-	rows   int
-	seen   []bool // By column: some row named it.
+	ctx     context.Context
+	layout  Layout
+	root    *node
+	visit   func(*Row) error
+	survey  value.Survey
+	row     Row
+	rows    int
+	columns []string
+	seen    []bool // By column: some row named it.
 }
 
 func newBuilder(ctx context.Context, layout Layout, visit func(*Row) error) *builder {

@@ -110,18 +110,25 @@ func (b *builder) findHeader(sample string) (best opening, found bool) {
 		at.offset += len(line)
 		for _, at.separator = range separators {
 			at.names, _ = standardSplitter(strings.NewReader(line), at.separator).Read()
-			known := map[*node]bool{nil: true}
-			for _, name := range at.names {
-				known[b.root.child(name)] = true
-			}
 			// Width settles it for the rates, whose only known column is the date.
-			if count := len(known) - 1; count > most || count == most && len(at.names) > len(best.names) {
+			if count := b.knownIn(at.names); count > most || count == most && len(at.names) > len(best.names) {
 				best, most = at, count
 			}
 		}
 	}
-	return best, most >= min(3, b.layout.needed()) && most > 0
+	return best, b.isHeader(most)
 }
+
+// knownIn counts the layout's columns among names.
+func (b *builder) knownIn(names []string) int {
+	known := map[*node]bool{nil: true}
+	for _, name := range names {
+		known[b.root.child(name)] = true
+	}
+	return len(known) - 1
+}
+
+func (b *builder) isHeader(known int) bool { return known >= max(1, min(3, b.layout.needed())) }
 
 func (l Layout) needed() (count int) {
 	for _, column := range l.Columns {

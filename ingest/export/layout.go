@@ -1,5 +1,5 @@
 // Package export reads export files as rows of named columns: CSV, JSON, JSON
-// Lines and Parquet, gzipped or not. Every row comes with its line, and a row
+// Lines, Parquet and XLSX, gzipped or not. Every row comes with its line, and a row
 // that can't be split comes as its text with the reason.
 package export
 

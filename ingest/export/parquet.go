@@ -11,9 +11,6 @@ import (
 )
 
 func (b *builder) readPackedParquet(content io.Reader, scratch string) (err error) {
-	if err := os.MkdirAll(scratch, 0o700); err != nil {
-		return err
-	}
 	unpacked, err := os.CreateTemp(scratch, "*.parquet")
 	if err != nil {
 		return err

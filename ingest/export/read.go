@@ -48,11 +48,19 @@ type File struct {
 	Scratch string // A folder for unpacking.
 }
 
-// Read calls visit with each row, and returns how the file spells its values.
-func Read(ctx context.Context, file File, layout Layout, visit func(*Row) error) (value.Style, error) {
+// Form is what reading a whole file tells of it.
+type Form struct {
+	value.Style
+	// Header is its columns, one per line, in lower case and without punctuation.
+	// JSON has none: a key may be missing because it is null.
+	Header string
+}
+
+// Read calls visit with each row.
+func Read(ctx context.Context, file File, layout Layout, visit func(*Row) error) (Form, error) {
 	b := newBuilder(ctx, layout, visit)
 	err := b.read(file)
-	return b.survey.Style(), err
+	return Form{b.survey.Style(), strings.Join(b.columns, "\n")}, err
 }
 
 func (b *builder) read(file File) error {
@@ -71,20 +79,22 @@ func (b *builder) read(file File) error {
 	case startsWith(content, "PAR1"):
 		return b.readParquet(file.Path)
 	case startsWith(content, "PK\x03\x04"):
-		return &Error{1, "this is a workbook or a ZIP archive: save it as CSV"}
+		return b.readWorkbook(content, file.Scratch)
 	}
-	text := bufio.NewReaderSize(Text(content), sampleBytes)
-	sample, err := text.Peek(sampleBytes)
+	buffered := bufio.NewReaderSize(Text(content), sampleBytes)
+	sample, err := buffered.Peek(sampleBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return b.unreadable(err)
+	}
+	var text io.Reader = buffered
+	if endsLinesWithCR(sample) {
+		text, sample = transform.NewReader(text, runes.Map(crToLF)), bytes.Map(crToLF, sample)
 	}
 	switch start := bytes.TrimSpace(sample); {
 	case len(start) == 0:
 		return nil
 	case start[0] == '{' || start[0] == '[':
 		return b.readJSON(text, start)
-	case endsLinesWithCR(start):
-		return b.readCSV(transform.NewReader(text, runes.Map(crToLF)), strings.Map(crToLF, string(sample)))
 	default:
 		return b.readCSV(text, string(sample))
 	}
@@ -97,7 +107,7 @@ func Text(r io.Reader) io.Reader {
 
 // endsLinesWithCR knows what a spreadsheet saves as Macintosh CSV.
 func endsLinesWithCR(text []byte) bool {
-	firstLine, _, _ := bytes.Cut(text, []byte{'\n'})
+	firstLine, _, _ := bytes.Cut(bytes.TrimSpace(text), []byte{'\n'})
 	return bytes.ContainsRune(bytes.TrimSpace(firstLine), '\r')
 }
 

@@ -23,6 +23,7 @@ func (b *builder) header(line int64, names []string) (*header, error) {
 		}
 		h.names, h.nodes = append(h.names, name), append(h.nodes, n)
 		if name != "" {
+			b.columns = append(b.columns, fold(name))
 			h.fewest = len(h.names)
 		}
 	}

@@ -51,6 +51,8 @@ func Append(dst []byte, kind Kind, text string, style Style) ([]byte, error) {
 type Survey struct {
 	// Semicolons says that the file's separator hints at decimal commas.
 	Semicolons bool
+	// Typed says that the format spells its own numbers, with a point.
+	Typed bool
 
 	point, comma         bool
 	dayFirst, monthFirst bool
@@ -75,9 +77,9 @@ func (s *Survey) Style() Style {
 	switch {
 	case s.point && !s.comma:
 		style.DecimalMark = Point
-	case s.comma && !s.point:
+	case s.comma && !s.point && !s.Typed:
 		style.DecimalMark = Comma
-	case !s.point && !s.Semicolons:
+	case s.Typed || !s.point && !s.Semicolons:
 		style.DecimalMark = LikelyPoint
 	}
 	switch {

@@ -19,16 +19,21 @@ const (
 
 // Config is a workspace.
 type Config struct {
-	Dir       string `json:"-"` // Paths are relative to it.
-	Currency  string
-	Rates     []string
-	Contracts []string
-	Lake      string
-	Reports   string
-	Memory    int64 // Bytes for DuckDB.
-	Brands    []Brand
-	Sources   []Source
-	Catalogs  []Catalog
+	Dir        string `json:"-"` // Paths are relative to it.
+	Currency   string
+	Rates      []string
+	Exchange   string // average or closing.
+	FixedRates []FixedRate
+	Contracts  []string
+	Lake       string
+	Reports    string
+	Memory     int64 // Bytes for DuckDB.
+	Brands     []Brand
+	Sources    []Source
+	Catalogs   []Catalog
+
+	Journal      Journal
+	OpenMetadata *OpenMetadata // Nil when there is no push.
 
 	LineageDays int               // How long an edge outlives the runs that stopped producing it.
 	Namespaces  map[string]string // The source or catalog of each OpenLineage namespace.
@@ -37,25 +42,28 @@ type Config struct {
 // Brand is a company that is charged. Order matters: the first to match a user wins.
 type Brand struct {
 	Name       string
-	Labels     []string
-	Principals []string
+	Labels     Timeline
+	Principals Timeline
+	Books      Books `json:"-"` // No charge depends on it.
 }
 
 // Source is one account, project or server of an engine.
 type Source struct {
-	Name        string
-	Engine      string
-	Region      string
-	Brand       string
-	Timezone    string
-	Database    string
-	Schema      string
-	Mounts      map[string]string
-	Connectors  []string
-	Files       map[string][]string // Patterns, by the key that names them.
-	Scope       []string            // Its accounts, projects or workspaces on a shared bill.
-	Discount    decimal.Decimal
-	MonthlyCost *Money
+	Name       string
+	Engine     string
+	Region     string
+	Brand      Timeline
+	Timezone   string
+	Database   string
+	Schema     string
+	Mounts     map[string]string
+	Connectors []string
+	Files      map[string][]string // Patterns, by the key that names them.
+	Scope      []string            // Its accounts, projects or workspaces on a shared bill.
+	Discount   decimal.Decimal
+	Prices     map[string]Money // The monthly cost and unit prices, by their key.
+
+	StorageBySize bool `json:"-"` // Only the group applies it.
 }
 
 // Money is an amount in a currency.
@@ -127,17 +135,6 @@ func (c *Config) CheckRegion(name string) error {
 // SourcesIn lists a region's sources.
 func (c *Config) SourcesIn(region string) []Source {
 	return slices.DeleteFunc(slices.Clone(c.Sources), func(s Source) bool { return s.Region != region })
-}
-
-// BrandFor returns the brand that has the given name or label, ignoring case.
-func (c *Config) BrandFor(label string) (string, bool) {
-	same := func(other string) bool { return strings.EqualFold(other, strings.TrimSpace(label)) }
-	for _, brand := range c.Brands {
-		if same(brand.Name) || slices.ContainsFunc(brand.Labels, same) {
-			return brand.Name, true
-		}
-	}
-	return "", false
 }
 
 // BrandNames lists the brands in the file's order.

@@ -26,9 +26,9 @@ sources:
 	require.NoError(t, err)
 	assert.Equal(t, []string{"z", "a"}, c.BrandNames())
 	assert.Equal(t, []string{"main", "tr"}, c.Regions())
-	assert.Equal(t, "z", c.Sources[1].Brand)
-	assert.Equal(t, "12.5 EUR", c.Sources[0].MonthlyCost.Amount.String()+" "+c.Sources[0].MonthlyCost.Currency)
-	assert.Equal(t, "TRY", c.Sources[1].MonthlyCost.Currency)
+	assert.Equal(t, "z", c.Sources[1].Brand[0].Name)
+	assert.Equal(t, "12.5 EUR", c.Sources[0].Prices["monthly_cost"].Amount.String()+" "+c.Sources[0].Prices["monthly_cost"].Currency)
+	assert.Equal(t, "TRY", c.Sources[1].Prices["monthly_cost"].Currency)
 }
 
 func TestFaultsNameTheirLine(t *testing.T) {

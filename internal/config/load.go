@@ -55,15 +55,19 @@ func Load(file string) (*Config, error) {
 }
 
 func (r *reader) config(root *yaml.Node) *Config {
-	c := &Config{Lake: "lake", Reports: "reports", Memory: defaultMemory, LineageDays: defaultLineageDays}
+	c := &Config{Exchange: "average", Lake: "lake", Reports: "reports", Memory: defaultMemory, LineageDays: defaultLineageDays, Journal: defaultJournal}
 	var sources, catalogs []entry
 	r.read(root, "", keys{
 		"currency":     into(&c.Currency, r.currency),
 		"rates":        into(&c.Rates, r.patterns),
+		"exchange":     func(node *yaml.Node) { c.Exchange = r.oneOf(node, "exchange", []string{"average", "closing"}) },
+		"fixed_rates":  into(&c.FixedRates, r.fixedRates),
 		"contracts":    into(&c.Contracts, r.patterns),
 		"lake":         into(&c.Lake, r.text),
 		"reports":      into(&c.Reports, r.text),
 		"memory":       into(&c.Memory, r.memory),
+		"journal":      func(node *yaml.Node) { r.journal(node, &c.Journal) },
+		"openmetadata": into(&c.OpenMetadata, r.openMetadata),
 		"lineage_days": into(&c.LineageDays, r.days),
 		"namespaces":   into(&c.Namespaces, r.mounts),
 		"sources":      into(&sources, r.entries),
@@ -98,16 +102,16 @@ func (r *reader) config(root *yaml.Node) *Config {
 
 func (r *reader) addBrand(c *Config, e entry) {
 	brand := Brand{Name: r.text(e.key)}
-	r.read(e.value, "brand "+brand.Name+": ", keys{
-		"labels":     into(&brand.Labels, r.texts),
-		"principals": into(&brand.Principals, r.texts),
-	})
-	for _, label := range append([]string{brand.Name}, brand.Labels...) {
-		if other, ok := c.BrandFor(label); ok {
-			r.fail(e.key, "%q names both %s and %s", label, other, brand.Name)
+	known := r.bookKeys(&brand.Books)
+	known["labels"] = func(node *yaml.Node) { brand.Labels = r.timeline(node, r.text) }
+	known["principals"] = func(node *yaml.Node) { brand.Principals = r.timeline(node, r.text) }
+	r.read(e.value, "brand "+brand.Name+": ", known)
+	for _, word := range brand.Words() {
+		if other, ok := c.clash(word); ok {
+			r.fail(e.key, "%q names both %s and %s", word.Name, other, brand.Name)
 		}
-		if label == "" || strings.EqualFold(label, Unallocated) {
-			r.fail(e.key, "%q can't name a brand", label)
+		if word.Name == "" || strings.EqualFold(word.Name, Unallocated) {
+			r.fail(e.key, "%q can't name a brand", word.Name)
 		}
 	}
 	c.Brands = append(c.Brands, brand)

@@ -1,10 +1,12 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
@@ -22,22 +24,24 @@ const (
 
 // engineKeys says which keys an engine adds to those that every source has.
 var engineKeys = map[string]struct {
-	files []string
-	scope string // For an engine that sends a bill.
+	files, prices []string
+	scope         string
 }{
-	BigQuery:    {files: []string{"queries", "bill"}, scope: "projects"},
-	Databricks:  {files: []string{"queries", "usage", "prices", "table_lineage", "column_lineage"}, scope: "workspaces"},
+	BigQuery:    {[]string{"queries", "bill", "focus"}, []string{"price_per_tib", "price_per_slot_hour"}, "projects"},
+	Databricks:  {[]string{"queries", "usage", "prices", "focus", "table_lineage", "column_lineage"}, nil, "workspaces"},
 	OpenLineage: {files: []string{"events"}},
-	Postgres:    {files: []string{"queries"}},
-	Snowflake:   {files: []string{"queries", "metering", "bill", "attribution", "access_history"}, scope: "accounts"},
-	Trino:       {files: []string{"queries"}},
+	Postgres:    {[]string{"queries", "focus"}, []string{"monthly_cost"}, "accounts"},
+	Snowflake:   {[]string{"queries", "metering", "bill", "focus", "attribution", "access_history"}, []string{"price_per_credit"}, "accounts"},
+	Trino:       {[]string{"queries", "focus"}, []string{"monthly_cost"}, "accounts"},
 }
 
-// needs lists exports whose usage would go uncharged without another.
-var needs = map[string]string{"usage": "prices", "prices": "usage", "metering": "bill"}
+// needs lists keys that would leave usage uncharged without one of some others.
+var needs = map[string][]string{
+	"usage": {"prices"}, "prices": {"usage"}, "metering": {"bill", "focus", "price_per_credit"}, "price_per_credit": {"metering"},
+}
 
 func (r *reader) source(c *Config, e entry) Source {
-	s := Source{Name: r.name(e.key), Region: DefaultRegion, Timezone: "UTC", Files: map[string][]string{}}
+	s := Source{Name: r.name(e.key), Region: DefaultRegion, Timezone: "UTC", Files: map[string][]string{}, Prices: map[string]Money{}}
 	s.Engine = r.engine(e)
 	known := keys{
 		"engine":     func(*yaml.Node) {},
@@ -47,16 +51,20 @@ func (r *reader) source(c *Config, e entry) Source {
 		"schema":     into(&s.Schema, r.text),
 		"connectors": into(&s.Connectors, r.texts),
 		"mounts":     into(&s.Mounts, r.mounts),
-		"brand":      func(node *yaml.Node) { s.Brand = r.brand(c, node) },
+		"brand":      func(node *yaml.Node) { s.Brand = r.brands(c, node) },
 	}
 	engine := engineKeys[s.Engine]
 	for _, key := range engine.files {
 		known[key] = func(node *yaml.Node) { s.Files[key] = r.patterns(node) }
 	}
+	for _, key := range engine.prices {
+		known[key] = func(node *yaml.Node) { s.Prices[key] = r.price(node, c.Currency) }
+	}
 	if engine.scope != "" {
 		known[engine.scope] = into(&s.Scope, r.texts)
-	} else if s.Engine != OpenLineage {
-		known["monthly_cost"] = func(node *yaml.Node) { s.MonthlyCost = r.money(node, c.Currency) }
+		known["storage"] = func(node *yaml.Node) {
+			s.StorageBySize = r.oneOf(node, "storage", []string{"overhead", "by_size"}) == "by_size"
+		}
 	}
 	if s.Engine == Databricks {
 		known["discount"] = into(&s.Discount, r.fraction)
@@ -69,9 +77,13 @@ func (r *reader) source(c *Config, e entry) Source {
 	if len(s.Files) == 0 {
 		r.fail(e.key, "source %s names no exports: add `%s`", s.Name, append(engine.files, "")[0])
 	}
-	for _, key := range engine.files {
-		if other := needs[key]; other != "" && len(s.Files[key]) > 0 && len(s.Files[other]) == 0 {
-			r.fail(e.key, "source %s has `%s` and needs `%s` too", s.Name, key, other)
+	has := func(key string) bool { _, priced := s.Prices[key]; return priced || len(s.Files[key]) > 0 }
+	for _, key := range slices.Concat(engine.files, engine.prices) {
+		if has(key) && needs[key] != nil && !slices.ContainsFunc(needs[key], has) {
+			r.fail(e.key, "source %s has `%s` and needs `%s` too", s.Name, key, strings.Join(needs[key], "` or `"))
+		}
+		if has("focus") && has(key) && slices.Contains([]string{"bill", "usage", "monthly_cost"}, key) {
+			r.fail(e.key, "source %s has both `focus` and `%s`: keep one bill", s.Name, key)
 		}
 	}
 	return s
@@ -92,12 +104,20 @@ func (r *reader) engine(source entry) string {
 	return ""
 }
 
-func (r *reader) brand(c *Config, node *yaml.Node) string {
-	name, ok := c.BrandFor(r.text(node))
-	if !ok {
-		r.fail(node, "%s", Unknown("brand", node.Value, c.BrandNames()))
+func (r *reader) brands(c *Config, node *yaml.Node) Timeline {
+	brands := r.timeline(node, func(node *yaml.Node) string {
+		name, ok := c.BrandFor(r.text(node), time.Time{})
+		if !ok {
+			r.fail(node, "%s", Unknown("brand", node.Value, c.BrandNames()))
+		}
+		return name
+	})
+	for i, brand := range brands {
+		if slices.ContainsFunc(brands[:i], brand.overlaps) {
+			r.fail(node, "a source has one brand at a time: give each its `from` and `until`")
+		}
 	}
-	return name
+	return brands
 }
 
 func (r *reader) mounts(node *yaml.Node) map[string]string {
@@ -108,20 +128,21 @@ func (r *reader) mounts(node *yaml.Node) map[string]string {
 	return mounts
 }
 
-// Three decimals are refused: 185.000 may mean 185000.
-var amountAndCurrency = regexp.MustCompile(`^([A-Z]{3})? *(\d{1,15}(?:\.\d\d?)?) *([A-Z]{3})?$`)
+var (
+	amountAndCurrency = regexp.MustCompile(`^([A-Z]{3})? *(\d{1,15}(?:\.\d{1,9})?) *([A-Z]{3})?$`)
+	mayBeThousands    = regexp.MustCompile(`^[1-9]\d?\d?\.\d{3}$`)
+)
 
-func (r *reader) money(node *yaml.Node, reporting string) *Money {
+func (r *reader) price(node *yaml.Node, reporting string) Money {
 	parts := amountAndCurrency.FindStringSubmatch(strings.ToUpper(r.text(node)))
-	if parts == nil || parts[1] != "" && parts[3] != "" {
-		r.fail(node, "%q is not an amount such as `2400.50 EUR`: write no thousands separators, and at most two decimals", node.Value)
-		return nil
+	switch {
+	case parts == nil || parts[1] != "" && parts[3] != "":
+		r.fail(node, "%q is not an amount such as `2400.50 EUR`: write no thousands separators", node.Value)
+		return Money{}
+	case mayBeThousands.MatchString(parts[2]):
+		r.fail(node, "%q is not an amount that reads one way: write %s0, or leave the point out", node.Value, parts[2])
 	}
-	money := &Money{Amount: decimal.RequireFromString(parts[2]), Currency: parts[1] + parts[3]}
-	if money.Currency == "" {
-		money.Currency = reporting
-	}
-	return money
+	return Money{Amount: decimal.RequireFromString(parts[2]), Currency: cmp.Or(parts[1]+parts[3], reporting)}
 }
 
 func (r *reader) fraction(node *yaml.Node) decimal.Decimal {

@@ -50,7 +50,6 @@ type Term struct {
 }
 
 type document struct {
-	Kind    string      `yaml:"kind"`
 	ID      string      `yaml:"id"`
 	Version string      `yaml:"version"`
 	Status  string      `yaml:"status"`
@@ -89,7 +88,7 @@ func (p properties) term(name string) Term {
 	return Term{}
 }
 
-// Parse reads the contracts in a YAML or JSON file. Documents of another kind are passed over.
+// Parse reads the contracts in a YAML or JSON file. Documents with no schema are passed over.
 func Parse(content string) (contracts []Contract, err error) {
 	for decoder := yaml.NewDecoder(strings.NewReader(content)); ; {
 		var d document
@@ -98,7 +97,7 @@ func Parse(content string) (contracts []Contract, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if !strings.EqualFold(d.Kind, "DataContract") && (d.Kind != "" || d.Schema == nil) {
+		if d.Schema == nil {
 			continue
 		}
 		c := Contract{ID: d.ID, Version: d.Version, Status: strings.ToLower(d.Status), Servers: d.Servers, Owners: owners(&d.Team)}

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,6 +39,9 @@ func (p *Places) Covers(files map[string]string) []Cover {
 	byTable := map[string][]Cover{}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		contracts, err := Parse(files[file])
+		if strings.TrimSpace(files[file]) == "" {
+			err = errors.New("the file is empty")
+		}
 		if err != nil {
 			unplaced = append(unplaced, unreadable(file, err))
 		}
@@ -78,7 +82,7 @@ func (p *Places) withTerms(c Cover) Cover {
 	}
 	if label := c.Terms.Label; label.Value != "" {
 		var ok bool
-		if c.Brand, ok = p.Workspace.BrandFor(label.Value); !ok {
+		if c.Brand, ok = p.Workspace.BrandFor(label.Value, p.Day); !ok {
 			c.Line, c.Problem = label.Line, fmt.Sprintf("chargebackLabel %q names no brand: add it to a brand's `labels`", label.Value)
 		}
 	}

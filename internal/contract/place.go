@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"tributary/internal/config"
 	"tributary/lineage"
@@ -15,6 +16,7 @@ import (
 type Places struct {
 	Workspace *config.Config
 	Sources   map[string]*history.Source
+	Day       time.Time // On which labels name their brands.
 	// Known holds the tables that statements have touched, and every leading part of their names.
 	Known map[string]bool
 }

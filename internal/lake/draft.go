@@ -58,6 +58,11 @@ func (d *Draft) DropFrom(partition string) {
 	d.files = slices.DeleteFunc(d.files, func(file dataFile) bool { return file.partition >= partition })
 }
 
+// KeepOnly removes every partition but these.
+func (d *Draft) KeepOnly(partitions []string) {
+	d.files = slices.DeleteFunc(d.files, func(file dataFile) bool { return !slices.Contains(partitions, file.partition) })
+}
+
 // Add writes a query's rows and returns their number. Columns match by name.
 func (d *Draft) Add(ctx context.Context, db *duck.DB, query string) (rows int64, err error) {
 	stage, err := os.MkdirTemp(d.dataDir, ".stage")

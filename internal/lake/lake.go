@@ -36,6 +36,7 @@ var ErrNoLake = errors.New("no lake")
 type Place struct {
 	Dir       string
 	RunsTable string
+	Pin       string // If set, the pinned run is read and not the last.
 }
 
 type record struct {
@@ -44,6 +45,8 @@ type record struct {
 	Run       string            `json:"run,omitempty"`
 	State     map[string]string `json:"state,omitempty"`
 	Snapshots map[string]int64  `json:"snapshots"`
+	// Pins holds the snapshots of earlier runs that stay readable, by name.
+	Pins map[string]map[string]int64 `json:"pins,omitempty"`
 }
 
 // Lake reads one published run, whatever is committed meanwhile.
@@ -70,6 +73,11 @@ func open(ctx context.Context, place Place, writable bool) (*Lake, error) {
 	l := &Lake{store: s, runsTable: place.RunsTable, record: record{Format: Format, Root: s.dir, Snapshots: map[string]int64{}}}
 	if err := l.readRecord(ctx); err != nil {
 		return nil, errors.Join(err, l.Close())
+	}
+	if place.Pin != "" {
+		if l.record.Snapshots = l.record.Pins[place.Pin]; l.record.Snapshots == nil {
+			return nil, errors.Join(fmt.Errorf("the lake in %s has no run pinned as %s", l.dir, place.Pin), l.Close())
+		}
 	}
 	return l, nil
 }

@@ -15,10 +15,13 @@ import (
 	"github.com/gofrs/flock"
 )
 
+const lockFile = "writer.lock"
+
 // Writer is a lake open for one run. Only one exists at a time.
 type Writer struct {
 	*Lake
 	run    string
+	pin    string
 	lock   *flock.Flock
 	drafts map[string]*Draft
 }
@@ -28,7 +31,7 @@ func OpenWriter(ctx context.Context, place Place, run string) (*Writer, error) {
 	if err := os.MkdirAll(place.Dir, 0o700); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(place.Dir, "writer.lock"))
+	lock := flock.New(filepath.Join(place.Dir, lockFile))
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -38,7 +41,18 @@ func OpenWriter(ctx context.Context, place Place, run string) (*Writer, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	return &Writer{Lake: l, run: run, lock: lock, drafts: map[string]*Draft{}}, nil
+	w := &Writer{Lake: l, run: run, lock: lock, drafts: map[string]*Draft{}}
+	if err := os.MkdirAll(w.SpillDir(), 0o700); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// IsBusy reports whether a run is writing a lake.
+func IsBusy(place Place) bool {
+	lock := flock.New(filepath.Join(place.Dir, lockFile))
+	locked, err := lock.TryRLock()
+	return errors.Join(err, lock.Close()) == nil && !locked
 }
 
 // SpillDir is where DuckDB may overflow, so that a region's rows stay in its lake.
@@ -80,6 +94,10 @@ func (w *Writer) Draft(ctx context.Context, def Definition) (*Draft, error) {
 	return draft, nil
 }
 
+// Pin keeps the run that is about to be published readable under a name, which
+// also becomes a tag on its tables.
+func (w *Writer) Pin(name string) { w.pin = name }
+
 // Publish commits every draft as one run, leaves state for the next, and moves
 // the verified tags. The runs table must have a draft with a new row.
 func (w *Writer) Publish(ctx context.Context, state map[string]string) error {
@@ -88,7 +106,11 @@ func (w *Writer) Publish(ctx context.Context, state map[string]string) error {
 			return err
 		}
 	}
-	next := record{Format: Format, Root: w.dir, Run: w.run, State: state, Snapshots: maps.Clone(w.record.Snapshots)}
+	next := record{Format: Format, Root: w.dir, Run: w.run, State: state, Snapshots: maps.Clone(w.record.Snapshots), Pins: w.record.Pins}
+	if w.pin != "" {
+		next.Pins = map[string]map[string]int64{w.pin: next.Snapshots}
+		maps.Copy(next.Pins, w.record.Pins)
+	}
 	if err := w.commitAll(ctx, next, func(string) bool { return true }); err != nil {
 		return err
 	}
@@ -192,9 +214,20 @@ func (w *Writer) tag(ctx context.Context, name string) (err error) {
 	if !ok {
 		id = tbl.CurrentSnapshot().SnapshotID
 	}
-	if tagged := tbl.SnapshotByName(VerifiedTag); tagged != nil && tagged.SnapshotID == id {
-		return nil
+	var updates []table.Update
+	move := func(tag string, id int64) {
+		if tagged := tbl.SnapshotByName(tag); tagged == nil || tagged.SnapshotID != id {
+			updates = append(updates, setRef(tag, table.TagRef, id))
+		}
 	}
-	_, _, err = w.catalog.CommitTable(ctx, tbl.Identifier(), nil, []table.Update{setRef(VerifiedTag, table.TagRef, id)})
+	move(VerifiedTag, id)
+	for pin, snapshots := range w.record.Pins {
+		if id, ok := snapshots[name]; ok {
+			move(pin, id)
+		}
+	}
+	if updates != nil {
+		_, _, err = w.catalog.CommitTable(ctx, tbl.Identifier(), nil, updates)
+	}
 	return err
 }

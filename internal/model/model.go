@@ -12,14 +12,15 @@ import (
 // Store says where a model's rows live.
 type Store string
 
-// The stores. The last four are tables of the lake.
+// The stores. The last five are tables of the lake.
 const (
-	View    Store = "view"    // Worked out where it is used.
-	Memory  Store = "memory"  // Kept until the run ends.
-	Whole   Store = "whole"   // Replaced by each run.
-	Append  Store = "append"  // Each run adds its rows.
-	Periods Store = "periods" // Replaced from the period that its scope gives.
-	Log     Store = "log"     // Written by the pipeline, outside the models' order.
+	View    Store = "view"         // Worked out where it is used.
+	Memory  Store = "memory"       // Kept until the run ends.
+	Whole   Store = "whole"        // Replaced by each run.
+	Append  Store = "append"       // Each run adds its rows.
+	Periods Store = "periods"      // Replaced from the period that its scope gives.
+	Open    Store = "open periods" // Replaced but for the closed periods, whose files never change.
+	Log     Store = "log"          // Written by the pipeline, outside the models' order.
 )
 
 // The lakes that a model can belong to.
@@ -101,7 +102,7 @@ func parse(path, text string) (*Model, error) {
 		}
 	}
 	switch m.Store {
-	case View, Memory, Whole, Append, Periods, Log:
+	case View, Memory, Whole, Append, Periods, Open, Log:
 		return m, nil
 	default:
 		return nil, fmt.Errorf("%s: unknown store %q", m.Path, m.Store)

@@ -41,6 +41,7 @@ type Plan struct {
 	Compute map[string]Compute
 	// Afresh empties the tables that runs append to.
 	Afresh bool
+	Closed []string // Periods.
 }
 
 // Build builds and checks each model in turn. A failed check gives a *GateError.
@@ -90,8 +91,11 @@ func (r *Runner) build(ctx context.Context, m *Model, plan Plan) (rows *int64, f
 	if err != nil {
 		return nil, "", err
 	}
-	fresh = m.Name
+	fresh, where := m.Name, "true"
 	switch {
+	case m.Store == Open:
+		draft.KeepOnly(plan.Closed)
+		where = fmt.Sprintf("not list_contains(%s::varchar[], period)", duck.List(plan.Closed))
 	case m.Store == Periods:
 		var since string
 		if err := r.DB.QueryRowContext(ctx, "select since from "+m.Scope).Scan(&since); err != nil {
@@ -102,7 +106,7 @@ func (r *Runner) build(ctx context.Context, m *Model, plan Plan) (rows *int64, f
 	case m.Store == Whole, plan.Afresh:
 		draft.DropFrom("")
 	}
-	*rows, err = r.write(ctx, m, draft, plan.Compute[m.Name])
+	*rows, err = r.write(ctx, m, draft, plan.Compute[m.Name], where)
 	return rows, fresh, err
 }
 
@@ -120,7 +124,7 @@ func (r *Runner) draft(ctx context.Context, m *Model) (*lake.Draft, error) {
 		return nil, err
 	}
 	definition := lake.Definition{Name: m.Name, Comment: m.Comment, Columns: columns, Meanings: m.Meanings}
-	if m.Store == Periods {
+	if m.Store == Periods || m.Store == Open {
 		definition.PartitionedBy = "period"
 	}
 	draft, err := r.Lake.Draft(ctx, definition)
@@ -136,11 +140,11 @@ func (r *Runner) draft(ctx context.Context, m *Model) (*lake.Draft, error) {
 }
 
 // write adds a model's rows to its draft, from which later models then read.
-func (r *Runner) write(ctx context.Context, m *Model, draft *lake.Draft, compute Compute) (rows int64, err error) {
+func (r *Runner) write(ctx context.Context, m *Model, draft *lake.Draft, compute Compute, where string) (rows int64, err error) {
 	if m.Computed == nil {
-		rows, err = draft.Add(ctx, r.DB, m.Body)
+		rows, err = draft.Add(ctx, r.DB, "select * from ("+m.Body+") where "+where)
 	} else if rows, err = r.fill(ctx, m, compute); err == nil && rows > 0 {
-		_, err = draft.Add(ctx, r.DB, "select * from "+m.Name)
+		_, err = draft.Add(ctx, r.DB, "select * from "+m.Name+" where "+where)
 	}
 	if err == nil && m.Computed != nil {
 		err = r.DB.Exec(ctx, "drop table "+m.Name)
@@ -175,7 +179,7 @@ func (r *Runner) AppendLog(ctx context.Context, name string, compute Compute) (i
 	if err != nil {
 		return 0, err
 	}
-	return r.write(ctx, r.byName[name], draft, compute)
+	return r.write(ctx, r.byName[name], draft, compute, "true")
 }
 
 // ReplaceLog rewrites a model that is stored as a log.
@@ -185,7 +189,7 @@ func (r *Runner) ReplaceLog(ctx context.Context, name string, rows Rows) error {
 		return err
 	}
 	draft.DropFrom("")
-	_, err = r.write(ctx, r.byName[name], draft, Ready(rows))
+	_, err = r.write(ctx, r.byName[name], draft, Ready(rows), "true")
 	return err
 }
 

@@ -121,8 +121,8 @@ func (r *region) loadRows(afresh, startsOver bool) model.Rows {
 		rank++
 		counted := load.State == ingest.Accepted
 		return []driver.Value{
-			load.ID, load.Source, load.Feed, isHistory[load.Feed], load.File, path.Dir(load.File), rank, load.Rows,
-			string(load.Style.DecimalMark), string(load.Style.DateOrder), zones[load.Source], load.OnDisk,
+			load.ID, load.Source, load.Feed, isHistory[load.Feed], load.File, load.Hash, path.Dir(load.File), rank, load.Rows,
+			string(load.Form.DecimalMark), string(load.Form.DateOrder), duck.OrNull(load.Form.Header), zones[load.Source], load.OnDisk,
 			load.Counts, load.Counts && (afresh || !counted), load.Counts != counted && !startsOver,
 			duck.OrNull(load.Dropped), duck.OrNull(load.Problem), load.ProblemLine,
 		}

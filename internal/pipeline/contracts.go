@@ -109,7 +109,7 @@ func contractSchemas(places *contract.Places, files map[string]string) model.Row
 // contractTerms fills silver.contracts.
 func (l *lakeRun) contractTerms(files map[string]string) model.Compute {
 	return func(ctx context.Context) (model.Rows, error) {
-		places := &contract.Places{Workspace: l.workspace, Sources: namingOf(l.workspace)}
+		places := &contract.Places{Workspace: l.workspace, Sources: namingOf(l.workspace.Sources), Day: l.AsOf}
 		var table string
 		err := l.DB.Each(ctx, "select distinct unnest(list_concat(reads, writes)) from aggregates.accesses", []any{&table},
 			func() error { places.Know(table); return nil })

@@ -4,14 +4,13 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"maps"
+	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
 	"tributary/chargeback"
-	"tributary/internal/config"
 	"tributary/internal/contract"
 	"tributary/internal/duck"
 	"tributary/internal/model"
@@ -19,120 +18,190 @@ import (
 
 // division carries the aggregates to the chargeback rule, and its result to the models.
 type division struct {
-	db        *duck.DB
-	workspace *config.Config
+	*lakeRun
+	regions map[string]map[string]string // Each one's published state.
+	closed  map[string]terms
 
-	tableCosts [][]driver.Value
+	terms             map[string]terms // Of every period.
+	tableCosts, flows [][]driver.Value
 }
 
 func (d *division) models() map[string]model.Compute {
 	return map[string]model.Compute{
 		"gold.table_reads": d.tableReads,
+		"gold.terms":       d.settleTerms,
 		"gold.chargeback":  d.lines,
-		"gold.table_cost":  func(ctx context.Context) (model.Rows, error) { return fixed(d.tableCosts...)(ctx) },
+		"gold.table_cost":  func(context.Context) (model.Rows, error) { return listed(d.tableCosts...), nil },
+		"gold.flows":       func(context.Context) (model.Rows, error) { return listed(d.flows...), nil },
 	}
 }
 
-func (d *division) tableReads(ctx context.Context) (model.Rows, error) {
-	var (
-		table      string
-		definition chargeback.Definition
-	)
-	views := chargeback.Views{}
-	err := d.db.Each(ctx, `
-		select table_name, defined_at, is_view, reads from aggregates.definitions
-		where table_name in (select table_name from aggregates.definitions where is_view)
-		order by defined_at, region, position`,
-		[]any{&table, &definition.At, &definition.IsView, duck.Strings(&definition.Reads)},
-		func() error { views[table] = append(views[table], definition); return nil })
+// settleTerms notes what each open period is worked out under.
+func (d *division) settleTerms(ctx context.Context) (model.Rows, error) {
+	type cover struct{ table, label, mode string }
+	covers, err := duck.Collect(ctx, d.DB, "select table_name, label, mode from silver.contracts where table_name is not null",
+		func(c *cover) []any { return []any{&c.table, duck.Optional(&c.label), &c.mode} })
 	if err != nil {
 		return nil, err
 	}
-	type access struct {
-		chargeback.Access
-		period, source, runner string
-		day                    time.Time
-		statements             int64
+	d.terms = map[string]terms{}
+	termsOf := func(period string) terms {
+		if t, ok := d.terms[period]; ok {
+			return t
+		}
+		t := terms{d.workspace.Currency, map[string]regionTerms{}, map[string]chargeback.Terms{}, map[string]string{}, map[string]bool{}}
+		for _, c := range covers {
+			brand, _ := d.workspace.BrandFor(c.label, endOf(period))
+			t.Contracts[c.table] = chargeback.Terms{Brand: brand, ByUsage: c.mode == contract.ByUsage}
+		}
+		for _, source := range d.workspace.Sources {
+			t.SourceBrands[source.Name], t.BySize[source.Name] = source.BrandOn(endOf(period)), source.StorageBySize
+		}
+		for region, state := range d.regions {
+			t.Regions[region] = regionTerms{Rules: state[rulesState]}
+		}
+		d.terms[period] = t
+		return t
 	}
-	accesses, err := duck.Collect(ctx, d.db, `
-		select period, day, source, runner, reads, writes, beneath, through, first_at, last_at, statements from aggregates.accesses`,
-		func(a *access) []any {
-			return []any{
-				&a.period, &a.day, &a.source, &a.runner, duck.Strings(&a.Reads), duck.Strings(&a.Writes),
-				duck.Strings(&a.Beneath), duck.Strings(&a.Through), &a.First, &a.Last, &a.statements,
-			}
+	var (
+		period, region string
+		own            regionTerms
+		r              rate
+	)
+	err = d.DB.Each(ctx, "select period, region, as_of, currency, numerator, denominator, method from aggregates.rates order by all",
+		[]any{&period, &region, &own.AsOf, &r.Currency, &r.Numerator, &r.Denominator, &r.Method}, func() error {
+			before := termsOf(period).Regions[region]
+			termsOf(period).Regions[region] = regionTerms{before.Rules, own.AsOf, append(before.Rates, r)}
+			return nil
 		})
-	return func(add duck.AddRow) error {
-		for _, a := range accesses {
-			tables, through := views.Expand(a.Access)
-			for i, name := range append(tables, through...) {
-				if err := add(a.period, a.day, a.source, a.runner, name, i >= len(tables), a.Writes, a.Last, a.statements); err != nil {
-					return err
-				}
+	var stale []string
+	for period, frozen := range d.closed {
+		termsOf(d.openAfter(period))
+		stale = append(stale, d.unfrozen(period, frozen, termsOf(period))...)
+		for source, brand := range termsOf(period).SourceBrands {
+			if _, ok := frozen.SourceBrands[source]; !ok {
+				frozen.SourceBrands[source] = brand
 			}
 		}
-		return nil
-	}, err
+		d.terms[period] = frozen
+	}
+	slices.Sort(stale)
+	err = errors.Join(err, d.Judge(model.Result{
+		Model: "gold.terms", Name: "frozen", Claim: "closed periods are measured under their own rules and rates",
+		Blocking: true, Failures: int64(len(stale)), Examples: stale,
+	}))
+	return model.Each(sortedKeys(d.terms), func(period string) []driver.Value { return []driver.Value{period, asJSON(d.terms[period])} }), err
+}
+
+// unfrozen names the regions that worked out a closed period under other terms, not knowing of the close.
+func (d *division) unfrozen(period string, frozen, present terms) (problems []string) {
+	for region, then := range frozen.Regions {
+		now, exists := present.Regions[region]
+		changed := now.Rules != then.Rules || slices.ContainsFunc(now.Rates, func(r rate) bool {
+			return slices.ContainsFunc(then.Rates, func(old rate) bool { return old.Currency == r.Currency && old != r })
+		})
+		if exists && changed && !strings.Contains(d.regions[region][closedState], period) {
+			problems = append(problems, fmt.Sprintf(
+				"region %s doesn't know that %s is closed: run `tributary run --region %[1]s` where it can read the group's lake", region, period))
+		}
+	}
+	return problems
+}
+
+// openAfter returns the first open period after a closed one.
+func (d *division) openAfter(period string) string {
+	for {
+		if _, closed := d.closed[period]; !closed {
+			return period
+		}
+		period = startOf(period).AddDate(0, 1, 0).Format(periodLayout)
+	}
 }
 
 func (d *division) lines(ctx context.Context) (model.Rows, error) {
-	periods, err := d.periods(ctx)
+	periods, estimated, err := d.periods(ctx)
+	if err != nil {
+		return nil, err
+	}
+	booked, err := d.booked(ctx)
 	if err != nil {
 		return nil, err
 	}
 	currency := d.workspace.Currency
 	var rows [][]driver.Value
-	for _, name := range slices.Sorted(maps.Keys(periods)) {
-		lines, tables, err := chargeback.Divide(*periods[name])
+	for _, name := range sortedKeys(periods) {
+		result, err := chargeback.Divide(*periods[name])
 		if err != nil {
-			return nil, &model.GateError{Result: model.Result{
+			return nil, d.Judge(model.Result{
 				Model: "gold.chargeback", Name: "conserved", Claim: "no money is lost along lineage",
-				Failures: 1, Examples: []string{name + ": " + err.Error()},
-			}}
-		}
-		for _, l := range lines {
-			rows = append(rows, []driver.Value{
-				name, l.Source, l.Brand, string(l.Category), duck.OrNull(l.Table), duck.Decimal(l.Amount, 20, 2), currency, duck.OrNull(l.Item),
+				Blocking: true, Failures: 1, Examples: []string{name + ": " + err.Error()},
 			})
 		}
-		for _, t := range tables {
+		if _, closed := d.closed[name]; closed {
+			result = chargeback.Result{Lines: chargeback.TrueUps(name, result.Lines, booked[name])}
+		}
+		for _, l := range result.Lines {
+			rows = append(rows, []driver.Value{
+				d.openAfter(name), l.Source, l.Brand, string(l.Category), duck.OrNull(l.Table), duck.Decimal(l.Amount, 20, 2), currency,
+				duck.OrNull(l.Item), duck.OrNull(l.Corrects), estimated[[2]string{name, l.Source}],
+			})
+		}
+		for _, t := range result.Tables {
 			d.tableCosts = append(d.tableCosts, []driver.Value{
 				name, t.Table, string(t.Category), t.Builder, t.Reads, duck.Money(t.Own), duck.Money(t.Total.Sub(t.Own)), duck.Money(t.Total), currency,
 			})
 		}
+		for _, f := range result.Flows {
+			d.flows = append(d.flows, []driver.Value{name, f.Source, duck.OrNull(f.From), duck.OrNull(f.To), duck.OrNull(f.Brand), f.Parts, f.Of, duck.Money(f.Amount)})
+		}
 	}
-	return fixed(rows...)(ctx)
+	return listed(rows...), nil
 }
 
-func (d *division) periods(ctx context.Context) (map[string]*chargeback.Period, error) {
-	periods, contracts, brands := map[string]*chargeback.Period{}, map[string]chargeback.Terms{}, map[string]string{}
-	for _, source := range d.workspace.Sources {
-		brands[source.Name] = source.Brand
+// booked returns what closed periods hold for each closed period. A source that
+// is no longer configured keeps what it was charged.
+func (d *division) booked(ctx context.Context) (map[string][]chargeback.Line, error) {
+	var (
+		period string
+		line   chargeback.Line
+	)
+	booked := map[string][]chargeback.Line{}
+	return booked, d.DB.Each(ctx, `
+		select coalesce(corrects, period), source, brand, sum(amount) from previous.chargeback
+		where period in (select period from gold.closings) and source in (select source from settings.sources)
+		group by all`,
+		[]any{&period, &line.Source, &line.Brand, duck.Exact(&line.Amount)},
+		func() error { booked[period] = append(booked[period], line); return nil })
+}
+
+// periods also says which periods and sources are estimates.
+func (d *division) periods(ctx context.Context) (map[string]*chargeback.Period, map[[2]string]bool, error) {
+	periods, estimated := map[string]*chargeback.Period{}, map[[2]string]bool{}
+	for name, t := range d.terms {
+		periods[name] = &chargeback.Period{Bills: map[string]decimal.Decimal{}, Contracts: t.Contracts, SourceBrands: t.SourceBrands}
 	}
 	var (
-		name, source, table, mode string
-		bill                      decimal.Decimal
-		terms                     chargeback.Terms
-		cost                      chargeback.Cost
-		residue                   chargeback.Residue
-		read                      chargeback.Read
+		name, source string
+		isEstimate   bool
+		bill         decimal.Decimal
+		cost         chargeback.Cost
+		residue      chargeback.Residue
+		read         chargeback.Read
+		stored       chargeback.Stored
 	)
+	// A month without a bill has no terms, and no money for its statements to move.
 	perPeriod := func(query string, into []any, visit func(*chargeback.Period)) error {
-		return d.db.Each(ctx, query, append([]any{&name}, into...), func() error {
-			if periods[name] == nil {
-				periods[name] = &chargeback.Period{Bills: map[string]decimal.Decimal{}, Contracts: contracts, SourceBrands: brands}
+		return d.DB.Each(ctx, query, append([]any{&name}, into...), func() error {
+			if periods[name] != nil {
+				visit(periods[name])
 			}
-			visit(periods[name])
 			return nil
 		})
 	}
-	return periods, errors.Join(
-		d.db.Each(ctx, "select table_name, brand, mode from silver.contracts where table_name is not null",
-			[]any{&table, duck.Optional(&terms.Brand), &mode},
-			func() error { terms.ByUsage = mode == contract.ByUsage; contracts[table] = terms; return nil }),
-		perPeriod("select period, source, sum(amount) from aggregates.bills group by all",
-			[]any{&source, duck.Exact(&bill)},
-			func(p *chargeback.Period) { p.Bills[source] = bill }),
+	return periods, estimated, errors.Join(
+		perPeriod("select period, source, sum(amount), bool_or(is_estimate) from aggregates.bills group by all",
+			[]any{&source, duck.Exact(&bill), &isEstimate},
+			func(p *chargeback.Period) { p.Bills[source], estimated[[2]string{name, source}] = bill, isEstimate }),
 		perPeriod("select period, source, pool, runner, table_name, amount from gold.direct_costs",
 			[]any{&cost.Source, duck.Optional(&cost.Pool), &cost.Runner, duck.Optional(&cost.Table), duck.Exact(&cost.Amount)},
 			func(p *chargeback.Period) { p.Costs = append(p.Costs, cost) }),
@@ -145,5 +214,12 @@ func (d *division) periods(ctx context.Context) (map[string]*chargeback.Period, 
 		perPeriod("select period, table_name, runner, written, days from gold.read_days",
 			[]any{&read.Table, &read.Runner, duck.Optional(&read.Written), &read.Days},
 			func(p *chargeback.Period) { p.Reads = append(p.Reads, read) }),
+		perPeriod("select period, source, table_name, size_bytes, writer from gold.stored_tables",
+			[]any{&stored.Source, &stored.Table, &stored.Bytes, &stored.Writer},
+			func(p *chargeback.Period) {
+				if d.terms[name].BySize[stored.Source] {
+					p.Stored = append(p.Stored, stored)
+				}
+			}),
 	)
 }

@@ -9,6 +9,7 @@ import (
 	"tributary/ingest/bigquery"
 	"tributary/ingest/databricks"
 	"tributary/ingest/ecb"
+	"tributary/ingest/focus"
 	"tributary/ingest/openlineage"
 	"tributary/ingest/postgres"
 	"tributary/ingest/snowflake"
@@ -30,7 +31,7 @@ var Engines = map[string]ingest.Engine{
 }
 
 func allFeeds() []ingest.Feed {
-	feeds := []ingest.Feed{ecb.Rates}
+	feeds := []ingest.Feed{ecb.Rates, focus.Bill}
 	for _, name := range slices.Sorted(maps.Keys(Engines)) {
 		feeds = append(feeds, Engines[name].Feeds()...)
 	}
@@ -43,7 +44,7 @@ func inputsOf(workspace *config.Config, region string) (inputs []ingest.Input) {
 		inputs = append(inputs, ingest.Input{Feed: ecb.Rates, Patterns: workspace.Rates})
 	}
 	for _, source := range workspace.SourcesIn(region) {
-		for _, feed := range Engines[source.Engine].Feeds() {
+		for _, feed := range append(Engines[source.Engine].Feeds(), focus.Bill) {
 			if patterns := source.Files[feed.Key]; len(patterns) > 0 {
 				inputs = append(inputs, ingest.Input{Source: source.Name, Feed: feed, Patterns: patterns})
 			}
@@ -53,9 +54,9 @@ func inputsOf(workspace *config.Config, region string) (inputs []ingest.Input) {
 }
 
 // namingOf says how each source names its tables.
-func namingOf(workspace *config.Config) map[string]*history.Source {
+func namingOf(configured []config.Source) map[string]*history.Source {
 	sources := map[string]*history.Source{}
-	for _, s := range workspace.Sources {
+	for _, s := range configured {
 		sources[s.Name] = &history.Source{Name: s.Name, Dialect: Engines[s.Engine].Dialect(), Database: s.Database, Schema: s.Schema, Mounts: s.Mounts}
 	}
 	return sources

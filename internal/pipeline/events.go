@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,15 +27,10 @@ func (r *replay) addEvents(ctx context.Context, statements *history.Replay, read
 		text, source, recorded string
 		event                  history.Event
 	)
-	sources, shapes := namingOf(r.workspace), map[int64]string{}
+	sources, shapes := r.namingByEra(), map[int64]string{}
 	records := records{
-		names:  openlineage.Names{Workspace: r.workspace, Sources: namingOf(r.workspace)},
+		names:  openlineage.Names{Workspace: r.workspace, Sources: namingOf(r.workspace.Sources)},
 		stored: map[string]string{}, merged: map[[2]string]*history.Record{},
-	}
-	for _, s := range r.workspace.Sources {
-		if s.Engine == config.OpenLineage {
-			sources[s.Name] = wholeNames
-		}
 	}
 	err := errors.Join(
 		r.db.Each(ctx, "select shape_id, sql_text from silver.shapes where shape_id in (select shape_id from silver.executions)",
@@ -56,12 +52,30 @@ func (r *replay) addEvents(ctx context.Context, statements *history.Replay, read
 			&execution, &source, &event.At, duck.Optional(&event.Session), duck.Optional(&event.Database), duck.Optional(&event.Schema),
 			duck.Optional(&event.Shape), duck.Optional(&recorded), &event.ReadsNothing,
 		}, func() (err error) {
-			event.Source, event.SQL, event.SessionOnly = sources[source], shapes[event.Shape], event.At.Before(readFrom)
+			event.Source, event.SQL, event.SessionOnly = sources[eraAt(r.eras, event.At)][source], shapes[event.Shape], event.At.Before(readFrom)
 			event.Record, err = records.of(source, recorded, event.Source == wholeNames)
 			r.executions = append(r.executions, execution)
 			statements.Add(event)
 			return err
 		})
+}
+
+// namingByEra keeps one pointer per naming, since the replay's cache goes by it.
+func (r *replay) namingByEra() (eras []map[string]*history.Source) {
+	known := map[string]*history.Source{}
+	for _, e := range r.eras {
+		sources := namingOf(e.Rules.Sources)
+		for _, s := range e.Rules.Sources {
+			key := fingerprint(s.Name, s.Database, s.Schema, s.Mounts)
+			if s.Engine == config.OpenLineage {
+				known[key] = wholeNames
+			}
+			known[key] = cmp.Or(known[key], sources[s.Name])
+			sources[s.Name] = known[key]
+		}
+		eras = append(eras, sources)
+	}
+	return eras
 }
 
 // records joins the pieces in which engines report a statement.

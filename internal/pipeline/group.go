@@ -17,7 +17,19 @@ import (
 const aggregates = "aggregates."
 
 func buildGroup(ctx context.Context, l *lakeRun) error {
-	if err := l.exposeAggregates(ctx); err != nil {
+	d := &division{lakeRun: l, regions: map[string]map[string]string{}}
+	if err := l.exposeAggregates(ctx, d.regions); err != nil {
+		return err
+	}
+	l.state = map[string]string{}
+	for region, state := range d.regions {
+		l.state[region] = state[inputsState]
+	}
+	if _, err := l.AppendLog(ctx, "gold.closings", fixed()); err != nil {
+		return err
+	}
+	var err error
+	if d.closed, err = closedTerms(ctx, l.workspace, l.DB); err != nil {
 		return err
 	}
 	contracts, err := l.readContracts(ctx)
@@ -25,18 +37,20 @@ func buildGroup(ctx context.Context, l *lakeRun) error {
 		return err
 	}
 	compute := l.settings(l.workspace.Sources, true)
-	maps.Copy(compute, (&division{db: l.DB, workspace: l.workspace}).models())
+	maps.Copy(compute, d.models())
+	maps.Copy(compute, l.pushModels())
+	maps.Copy(compute, l.reportModels())
 	maps.Copy(compute, map[string]model.Compute{
 		"bronze.contracts":      model.Ready(contracts.rows()),
 		"silver.contracts":      l.contractTerms(contracts.current),
 		"gold.pipeline_lineage": pipelineLineage,
 		"gold.all_runs":         l.allRuns,
 	})
-	return l.buildModels(ctx, model.Plan{Compute: compute})
+	return l.buildModels(ctx, model.Plan{Compute: compute, Closed: sortedKeys(d.closed)})
 }
 
-// exposeAggregates shows each aggregate table as one, across the regions.
-func (l *lakeRun) exposeAggregates(ctx context.Context) error {
+// exposeAggregates shows each aggregate table as one, across the regions, and notes their states.
+func (l *lakeRun) exposeAggregates(ctx context.Context, states map[string]map[string]string) error {
 	ready := model.Result{Model: "aggregates.runs", Name: "ready", Claim: "every region has published for these sources and this currency", Blocking: true}
 	current := model.Result{Model: "aggregates.runs", Name: "current", Claim: "every region has published under these rules"}
 	queries := map[string][]string{}
@@ -48,6 +62,7 @@ func (l *lakeRun) exposeAggregates(ctx context.Context) error {
 		for table, version := range tables {
 			queries[table] = append(queries[table], fmt.Sprintf("select %s as region, * from (%s)", duck.Literal(name), version.Select()))
 		}
+		states[name] = state
 		complain := func(result *model.Result, problem string) {
 			result.Failures++
 			result.Examples = append(result.Examples, fmt.Sprintf("region %s %s: run `tributary run --region %[1]s`", name, problem))
@@ -103,6 +118,5 @@ func (l *lakeRun) allRuns(ctx context.Context) (model.Rows, error) {
 	if err := l.DB.Exec(ctx, "insert into gold.all_runs "+query); err != nil {
 		return nil, err
 	}
-	stages, checks := l.traceJSON()
-	return func(add duck.AddRow) error { return add(l.id, l.name, l.startedAt, stages, checks) }, nil
+	return listed([]driver.Value{l.id, l.name, l.startedAt, asJSON(l.Stages), asJSON(l.Results)}), nil
 }

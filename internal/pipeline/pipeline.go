@@ -8,12 +8,12 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
 
 	"tributary/chargeback/report"
 	"tributary/internal/config"
 	"tributary/internal/lake"
+	"tributary/internal/render"
 )
 
 // Options say what to run.
@@ -40,7 +40,7 @@ type Step struct {
 }
 
 // ErrIncomplete marks a run that was published without something it couldn't reach.
-var ErrIncomplete = errors.New("published, but not everything could be read")
+var ErrIncomplete = errors.New("published, but not all of it worked")
 
 // Failures holds the error of each region that failed.
 type Failures []error
@@ -50,10 +50,7 @@ func (f Failures) Unwrap() []error { return f }
 
 // Count words a number of things for a Step.
 func Count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
+	return render.Count(n, noun)
 }
 
 // Place returns where a region's lake is, or the group's.
@@ -74,8 +71,7 @@ func Run(ctx context.Context, workspace *config.Config, options Options) ([]repo
 	case !options.GroupOnly:
 		regions = workspace.Regions()
 	}
-	started := time.Now().UTC()
-	shared := run{Options: options, workspace: workspace, id: newRunID(started), started: started}
+	shared := newRun(workspace, options)
 
 	parallel := max(1, min(len(regions), runtime.GOMAXPROCS(0), int(workspace.Memory/leastRegionMemory)))
 	var group errgroup.Group
@@ -108,7 +104,7 @@ func Run(ctx context.Context, workspace *config.Config, options Options) ([]repo
 	if err != nil {
 		return nil, err
 	}
-	return periods, errors.Join(errs...)
+	return periods, errors.Join(append(errs, shared.push(ctx))...)
 }
 
 // leastRegionMemory is what a region needs to run beside another.

@@ -14,13 +14,26 @@ import (
 // OpenReader returns a database with a lake's published tables, which can reach
 // no other file. If mentions names some of the tables, it has only those.
 func OpenReader(ctx context.Context, workspace *config.Config, name, mentions string) (*duck.DB, error) {
+	return openReader(ctx, Place(workspace, name), name, mentions)
+}
+
+// OpenClosed is OpenReader for the group's tables as they were when a period was closed.
+func OpenClosed(ctx context.Context, workspace *config.Config, period, mentions string) (*duck.DB, error) {
+	place := Place(workspace, config.Group)
+	place.Pin = pinOf(period)
+	return openReader(ctx, place, config.Group, mentions)
+}
+
+func pinOf(period string) string { return "closed-" + period }
+
+func openReader(ctx context.Context, place lake.Place, name, mentions string) (*duck.DB, error) {
 	mentions = strings.ToLower(mentions)
-	tables, _, err := readLake(ctx, Place(workspace, name), func(table string) bool {
+	tables, _, err := readLake(ctx, place, func(table string) bool {
 		_, short, _ := strings.Cut(table, ".")
 		return strings.Contains(mentions, short)
 	})
 	if err == nil && (len(tables) == 0 || strings.Contains(mentions, "information_schema")) {
-		tables, _, err = readLake(ctx, Place(workspace, name), func(string) bool { return true })
+		tables, _, err = readLake(ctx, place, func(string) bool { return true })
 	}
 	if errors.Is(err, lake.ErrNoLake) || err == nil && len(tables) == 0 {
 		return nil, fmt.Errorf("nothing is published for %s yet: see `tributary status`", name)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"strings"
 	"time"
 
 	"tributary/ingest"
@@ -35,13 +36,26 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 			counted = append(counted, load.ID)
 		}
 	}
+	closed, err := closedTerms(ctx, l.workspace, l.DB)
+	if err != nil {
+		return err
+	}
+	present := rulesOf(l.workspace, l.name)
+	frozen, err := r.frozenRules(ctx, present, closed)
+	if err != nil {
+		return err
+	}
+	eras := erasOf(present, frozen)
 	l.state = regionState(l.workspace, l.name)
-	l.state[inputsState] = fingerprint(l.state, l.AsOf, counted, commits, contracts.current)
+	l.state[closedState] = strings.Join(sortedKeys(closed), " ")
+	l.state[periodsState] = fingerprint(l.workspace.Currency, eras, foreignNaming(l.workspace, l.name), l.workspace.OpenMetadata.RegionSettings(l.name))
+	l.state[inputsState] = fingerprint(
+		l.state, l.AsOf, counted, commits, contracts.current, l.workspace.Exchange, l.workspace.FixedRates, brandCurrencies(l.workspace))
 	if !l.Rebuild && l.state[inputsState] == l.Lake.State()[inputsState] {
 		return r.keepPublished(ctx)
 	}
 	afresh := l.Rebuild || l.state[typingState] != l.Lake.State()[typingState]
-	startsOver := afresh || l.state[rulesState] != l.Lake.State()[rulesState]
+	startsOver := afresh || l.state[periodsState] != l.Lake.State()[periodsState]
 
 	var shapes, records ingest.Dictionary
 	if err := l.DB.Register(append(ingest.Functions(), shapes.ShapeFunction(Engines), records.RecordFunction(Engines))...); err != nil {
@@ -51,11 +65,14 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 		return err
 	}
 	compute := l.settings(l.workspace.SourcesIn(l.name), startsOver)
-	maps.Copy(compute, (&replay{db: l.DB, workspace: l.workspace}).models())
+	maps.Copy(compute, (&replay{db: l.DB, workspace: l.workspace, eras: eras}).models())
+	maps.Copy(compute, ruleSettings(eras))
+	maps.Copy(compute, r.rateSettings(closed))
+	maps.Copy(compute, l.pushModels())
 	maps.Copy(compute, map[string]model.Compute{
 		"bronze.loads":            model.Ready(r.loadRows(afresh, startsOver)),
 		"bronze.contracts":        model.Ready(contracts.rows()),
-		"silver.contract_schemas": model.Ready(contractSchemas(&contract.Places{Workspace: l.workspace, Sources: namingOf(l.workspace)}, contracts.current)),
+		"silver.contract_schemas": model.Ready(contractSchemas(&contract.Places{Workspace: l.workspace, Sources: namingOf(l.workspace.Sources)}, contracts.current)),
 		"silver.shapes":           newEntries(l.DB, &shapes, "select shape_id from previous.shapes", afresh),
 		"silver.engine_records":   newEntries(l.DB, &records, "select record_id from previous.engine_records", afresh),
 	})
@@ -76,7 +93,7 @@ func (r *region) keepPublished(ctx context.Context) error {
 	if err := json.Unmarshal(checks, &r.Results); err != nil {
 		return err
 	}
-	r.unchanged = true
+	r.status = Unchanged
 	r.warnOfChecks()
 	r.did("models", started, "nothing new")
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"slices"
+	"strings"
 	"time"
 
 	"tributary/internal/config"
@@ -16,6 +17,7 @@ import (
 type replay struct {
 	db        *duck.DB
 	workspace *config.Config
+	eras      []era
 
 	executions []int64 // In the order replayed.
 	outcome    history.Outcome
@@ -98,7 +100,7 @@ func (r *replay) perEffect(rows func(*history.Effect) [][]driver.Value) model.Co
 	return model.Ready(func(add duck.AddRow) error {
 		for id := range r.outcome.Effects {
 			for _, row := range rows(&r.outcome.Effects[id]) {
-				if err := add(append([]driver.Value{id}, row...)...); err != nil {
+				if err := add(append([]driver.Value{id}, withoutLiterals(row)...)...); err != nil {
 					return err
 				}
 			}
@@ -107,8 +109,38 @@ func (r *replay) perEffect(rows func(*history.Effect) [][]driver.Value) model.Co
 	})
 }
 
+// withoutLiterals replaces names that are really values, and so may not leave the
+// region: a path read as a table, and a pivot's column named after its literal.
+func withoutLiterals(row []driver.Value) []driver.Value {
+	mask := func(name string) string {
+		at := strings.IndexAny(name, "/'")
+		if at < 0 {
+			return name
+		}
+		return name[:strings.LastIndexByte(name[:at], '.')+1] + "masked_" + fingerprint(name)[:8]
+	}
+	for i, value := range row {
+		switch value := value.(type) {
+		case string:
+			row[i] = mask(value)
+		case []string:
+			masked := make([]string, len(value))
+			for j, name := range value {
+				masked[j] = mask(name)
+			}
+			row[i] = masked
+		}
+	}
+	return row
+}
+
 func effectRow(e *history.Effect) [][]driver.Value {
-	return [][]driver.Value{{string(e.Status), duck.OrNull(e.Reason), e.Reads, e.Writes, e.Beneath, e.Through}}
+	// As bytes, the reason is not taken for a name.
+	var reason driver.Value
+	if e.Reason != "" {
+		reason = []byte(e.Reason)
+	}
+	return [][]driver.Value{{string(e.Status), reason, e.Reads, e.Writes, e.Beneath, e.Through}}
 }
 
 func linkRows(e *history.Effect) (rows [][]driver.Value) {

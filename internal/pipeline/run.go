@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql/driver"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -21,6 +20,7 @@ import (
 const (
 	Published = "published"
 	Unchanged = "unchanged"
+	Closed    = "closed"
 	Stopped   = "stopped"
 	Failed    = "failed"
 )
@@ -33,8 +33,9 @@ type run struct {
 	started   time.Time
 }
 
-func newRunID(started time.Time) string {
-	return started.Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:4])
+func newRun(workspace *config.Config, options Options) run {
+	started := time.Now().UTC()
+	return run{Options: options, workspace: workspace, started: started, id: started.Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:4])}
 }
 
 // lakeRun is the run in one lake.
@@ -46,7 +47,7 @@ type lakeRun struct {
 
 	// The builder sets these.
 	state       map[string]string // For the next run.
-	unchanged   bool
+	status      string            // If it ends well.
 	unreachable error
 	// settle, if set, writes what depends on how the run ended.
 	settle func(ctx context.Context, outcome error) error
@@ -69,7 +70,7 @@ func (r run) inLake(ctx context.Context, name string, memory int64, build func(c
 			err = &LakeError{Lake: name, Err: err}
 		}
 	}()
-	l := &lakeRun{run: r, name: name, startedAt: time.Now().UTC()}
+	l := &lakeRun{run: r, name: name, status: Published, startedAt: time.Now().UTC()}
 	graph, err := graphOf(name)
 	if err != nil {
 		return err
@@ -112,7 +113,7 @@ func (l *lakeRun) finish(ctx context.Context, outcome error) error {
 			return err
 		}
 	}
-	status, problem := Published, ""
+	status, problem := l.status, ""
 	// A gate's rows may be personal, and the group reads this log.
 	if gate, ok := errors.AsType[*model.GateError](outcome); ok {
 		status, problem = Stopped, gate.Summary()
@@ -120,13 +121,9 @@ func (l *lakeRun) finish(ctx context.Context, outcome error) error {
 		status, problem = Failed, outcome.Error()
 	} else if outcome != nil {
 		status, problem = Failed, "see the run's output"
-	} else if l.unchanged {
-		status = Unchanged
 	}
-	stages, checks := l.traceJSON()
-	row := []driver.Value{l.id, l.name, l.startedAt, time.Now().UTC(), l.AsOf, status, duck.OrNull(problem), stages, checks}
-	logRun := model.Ready(func(add duck.AddRow) error { return add(row...) })
-	if _, err := l.AppendLog(ctx, Place(l.workspace, l.name).RunsTable, logRun); err != nil {
+	row := []driver.Value{l.id, l.name, l.startedAt, time.Now().UTC(), l.AsOf, status, duck.OrNull(problem), asJSON(l.Stages), asJSON(l.Results)}
+	if _, err := l.AppendLog(ctx, Place(l.workspace, l.name).RunsTable, fixed(row)); err != nil {
 		return err
 	}
 	if outcome != nil {
@@ -138,17 +135,10 @@ func (l *lakeRun) finish(ctx context.Context, outcome error) error {
 	if l.name == config.Group && !l.Lake.HasPlainPath() {
 		l.warn("publish", "other engines can't read a lake whose path has spaces or special letters: set `lake` to a plain one")
 	}
-	if !l.unchanged {
+	if l.status != Unchanged {
 		l.did("publish", started, "%d tables tagged %s", len(l.Lake.Tables()), lake.VerifiedTag)
 	}
 	return nil
-}
-
-func (l *lakeRun) traceJSON() (stages, checks string) {
-	// Neither holds anything that fails to encode.
-	encodedStages, _ := json.Marshal(l.Stages)
-	encodedChecks, _ := json.Marshal(l.Results)
-	return string(encodedStages), string(encodedChecks)
 }
 
 // buildModels builds every model, and tells what the checks found.
@@ -170,7 +160,7 @@ func (l *lakeRun) warnOfChecks() (warnings int) {
 		warnings++
 		switch {
 		case len(result.Examples) == 0:
-			l.warn("check", "%s (%d rows)", result.Summary(), result.Failures)
+			l.warn("check", "as before, %s of %s against: %s", Count(result.Failures, "row"), result.Model, result.Claim)
 		case result.Failures == 1:
 			l.warn("check", "%s", result.Examples[0])
 		default:

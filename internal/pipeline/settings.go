@@ -1,64 +1,112 @@
 package pipeline
 
 import (
-	"crypto/sha256"
 	"database/sql/driver"
-	"encoding/hex"
-	"encoding/json"
-	"io/fs"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"github.com/shopspring/decimal"
 
 	"tributary/internal/config"
 	"tributary/internal/duck"
 	"tributary/internal/model"
 	"tributary/lineage/history"
-	"tributary/sql"
 )
 
 // settings puts the configuration where the models can join it.
 func (l *lakeRun) settings(sources []config.Source, startsOver bool) map[string]model.Compute {
-	var labels, principals [][]driver.Value
-	for rank, brand := range l.workspace.Brands {
-		seen := map[string]bool{}
-		for _, label := range append([]string{brand.Name}, brand.Labels...) {
-			if label = strings.ToLower(label); !seen[label] {
-				seen[label], labels = true, append(labels, []driver.Value{label, brand.Name})
-			}
-		}
-		principals = append(principals, []driver.Value{rank, brand.Name, globPattern(brand.Principals)})
-	}
 	reachDays := int(history.Reach / (24 * time.Hour))
 	return map[string]model.Compute{
-		"settings.run":        fixed([]driver.Value{l.id, l.AsOf, l.workspace.Currency, startsOver, reachDays, l.workspace.LineageDays}),
-		"settings.labels":     fixed(labels...),
-		"settings.principals": fixed(principals...),
-		"settings.sources":    model.Ready(model.Each(sources, sourceRow)),
+		"settings.run": fixed([]driver.Value{l.id, l.AsOf, l.workspace.Currency, startsOver, reachDays, l.workspace.LineageDays, l.workspace.Exchange}),
+		"settings.sources": model.Ready(model.Each(sources, func(s config.Source) []driver.Value {
+			return []driver.Value{s.Name, s.Engine, s.Region, duck.OrNull(s.BrandOn(l.AsOf))}
+		})),
 	}
 }
 
-func fixed(rows ...[]driver.Value) model.Compute {
-	return model.Ready(model.Each(rows, func(row []driver.Value) []driver.Value { return row }))
+// ruleSettings gives the models each era's rules.
+func ruleSettings(eras []era) map[string]model.Compute {
+	var spans, labels, principals, sources [][]driver.Value
+	for set, e := range eras {
+		until := lastDay
+		if set+1 < len(eras) {
+			until = eras[set+1].From.AddDate(0, 0, -1)
+		}
+		spans = append(spans, []driver.Value{set, e.From, until})
+		for rank, brand := range e.Rules.Brands {
+			for _, label := range names(brand.Words()) {
+				labels = append(labels, []driver.Value{set, label, brand.Name})
+			}
+			principals = append(principals, []driver.Value{set, rank, brand.Name, globPattern(brand.Principals.On(e.From))})
+		}
+		for _, source := range e.Rules.Sources {
+			sources = append(sources, append([]driver.Value{set, source.Name, duck.OrNull(source.BrandOn(e.From))}, sourceRules(source)...))
+		}
+	}
+	return map[string]model.Compute{
+		"settings.eras": fixed(spans...), "settings.labels": fixed(labels...),
+		"settings.principals": fixed(principals...), "settings.source_rules": fixed(sources...),
+	}
 }
 
-func sourceRow(s config.Source) []driver.Value {
+func sourceRules(s config.Source) []driver.Value {
 	scope := make([]string, len(s.Scope))
 	for i, account := range s.Scope {
 		scope[i] = strings.ToLower(account)
 	}
-	var monthly, currency driver.Value
-	if s.MonthlyCost != nil {
-		monthly, currency = duck.Money(s.MonthlyCost.Amount), s.MonthlyCost.Currency
+	row := []driver.Value{globPattern(s.Connectors), scope, len(s.Files["attribution"]) > 0, duck.Money(s.Discount)}
+	for _, price := range []string{"monthly_cost", "price_per_credit", "price_per_tib", "price_per_slot_hour"} {
+		if money, ok := s.Prices[price]; ok {
+			row = append(row, duck.Money(money.Amount), money.Currency)
+		} else {
+			row = append(row, nil, nil)
+		}
 	}
-	return []driver.Value{
-		s.Name, s.Engine, s.Region, duck.OrNull(s.Brand), globPattern(s.Connectors), scope,
-		len(s.Files["attribution"]) > 0, duck.Money(s.Discount), monthly, currency,
+	return row
+}
+
+// rateSettings gives the models the rates that don't come from the ECB's files.
+func (r *region) rateSettings(closed map[string]terms) map[string]model.Compute {
+	var rates, dates, currencies [][]driver.Value
+	for period, t := range closed {
+		dates = append(dates, []driver.Value{period, t.Regions[r.name].AsOf})
+		for _, frozen := range t.Regions[r.name].Rates {
+			rates = append(rates, []driver.Value{0, period, frozen.Currency, frozen.Numerator, frozen.Denominator, frozen.Method})
+		}
+	}
+	units := func(d decimal.Decimal) int64 { return d.Shift(8).IntPart() }
+	for _, set := range r.workspace.FixedRates {
+		precedence := 1
+		if set.Period == "" {
+			precedence = 2
+		}
+		rates = append(rates, []driver.Value{precedence, duck.OrNull(set.Period), set.Currency, units(decimal.NewFromInt(1)), units(set.Rate), "fixed"})
+	}
+	for _, currency := range brandCurrencies(r.workspace) {
+		currencies = append(currencies, []driver.Value{currency})
+	}
+	return map[string]model.Compute{
+		"settings.set_rates": fixed(rates...), "settings.closed": fixed(dates...), "settings.currencies": fixed(currencies...),
 	}
 }
+
+func brandCurrencies(workspace *config.Config) []string {
+	currencies := []string{workspace.Currency}
+	for _, brand := range workspace.Brands {
+		if own := brand.Books.Currency; own != "" && !slices.Contains(currencies, own) {
+			currencies = append(currencies, own)
+		}
+	}
+	return currencies
+}
+
+func listed(rows ...[]driver.Value) model.Rows {
+	return model.Each(rows, func(row []driver.Value) []driver.Value { return row })
+}
+
+func fixed(rows ...[]driver.Value) model.Compute { return model.Ready(listed(rows...)) }
 
 // globPattern turns globs with * and ? into one regular expression that ignores case.
 func globPattern(globs []string) driver.Value {
@@ -71,58 +119,4 @@ func globPattern(globs []string) driver.Value {
 		patterns[i] = wildcards.Replace(regexp.QuoteMeta(glob))
 	}
 	return "(?is)" + strings.Join(patterns, "|")
-}
-
-// fingerprint changes when any of its arguments does.
-func fingerprint(values ...any) string {
-	encoded, _ := json.Marshal(values) // Settings always encode.
-	sum := sha256.Sum256(encoded)
-	return hex.EncodeToString(sum[:12])
-}
-
-// program tells this build from others, whose silver may differ for the same bronze.
-var program = sync.OnceValue(func() string {
-	parts := []any{sql.DuckDBHelpers}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		parts = append(parts, info.Main.Version)
-	}
-	paths, _ := fs.Glob(sql.Models, "*/*.sql")
-	for _, path := range paths {
-		text, _ := fs.ReadFile(sql.Models, path)
-		parts = append(parts, text)
-	}
-	return fingerprint(parts...)
-})
-
-// The keys of the state that a region's published run leaves.
-const (
-	typingState   = "typing"   // What silver's per-file tables were made with.
-	rulesState    = "rules"    // What its per-period tables were made with.
-	inputsState   = "inputs"   // Everything that the run saw.
-	currencyState = "currency" // Of its amounts.
-	sourcesState  = "sources"  // Their names.
-)
-
-// regionState describes a region's settings.
-func regionState(workspace *config.Config, region string) map[string]string {
-	sources := workspace.SourcesIn(region)
-	names, zones := map[string]bool{}, map[string]string{}
-	for i, source := range sources {
-		names[source.Name], zones[source.Name] = true, source.Timezone
-		// Paths differ from machine to machine; only whether there is attribution changes a rule.
-		sources[i].Files = map[string][]string{"attribution": make([]string, min(len(source.Files["attribution"]), 1))}
-	}
-	var naming []any
-	if slices.ContainsFunc(sources, func(s config.Source) bool { return s.Engine == config.OpenLineage }) {
-		// Its events may name any source's tables.
-		for _, s := range workspace.Sources {
-			naming = append(naming, s.Name, s.Engine, s.Database, s.Schema, s.Mounts, workspace.Namespaces)
-		}
-	}
-	return map[string]string{
-		typingState:   fingerprint(program(), zones),
-		rulesState:    fingerprint(workspace.Currency, workspace.Brands, sources, naming),
-		currencyState: workspace.Currency,
-		sourcesState:  fingerprint(names),
-	}
 }

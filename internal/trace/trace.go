@@ -68,7 +68,7 @@ func Follow(ctx context.Context, gold *duck.DB, name string, options Options) (*
 func find(ctx context.Context, gold *duck.DB, name string) (Node, error) {
 	tables, err := duck.Collect(ctx, gold, `
 		select unnest([from_table, to_table]) from gold.table_lineage
-		union select unnest([from_table, to_table]) from gold.pipeline_lineage
+		union from (select unnest([from_table, to_table]) as own from gold.pipeline_lineage) where starts_with(lower(`+duck.Literal(name)+`), own)
 		union select table_name from gold.table_usage
 		union select table_name from gold.table_freshness
 		union select table_name from gold.contract_status
@@ -76,14 +76,14 @@ func find(ctx context.Context, gold *duck.DB, name string) (Node, error) {
 	if err != nil {
 		return Node{}, err
 	}
-	table, err := pick("table", name, tables)
+	table, err := config.Pick("table", name, tables)
 	at := strings.LastIndexByte(name, '.')
 	if err == nil || at < 0 {
 		return Node{Table: table}, err
 	}
-	table, tableErr := pick("table", name[:at], tables)
+	table, tableErr := config.Pick("table", name[:at], tables)
 	if tableErr != nil {
-		if len(matching(name[:at], tables)) > 1 {
+		if len(config.Matching(name[:at], tables)) > 1 {
 			err = tableErr
 		}
 		return Node{}, err
@@ -100,30 +100,11 @@ func find(ctx context.Context, gold *duck.DB, name string) (Node, error) {
 	if err != nil {
 		return Node{}, err
 	}
-	column, err := pick("column of "+table, name[at+1:], columns)
+	column, err := config.Pick("column of "+table, name[at+1:], columns)
 	if err != nil && slices.Contains(columns, "*") {
 		return Node{table, strings.ToLower(name[at+1:])}, nil // Its columns are not all known.
 	}
 	return Node{table, column}, err
-}
-
-func matching(name string, known []string) []string {
-	if slices.Contains(known, name) {
-		return []string{name}
-	}
-	suffix := "." + strings.ToLower(name)
-	return slices.DeleteFunc(slices.Clone(known), func(k string) bool { return !strings.HasSuffix("."+strings.ToLower(k), suffix) })
-}
-
-func pick(kind, name string, known []string) (string, error) {
-	switch found := matching(name, known); len(found) {
-	case 1:
-		return found[0], nil
-	case 0:
-		return "", &config.Error{Cause: config.Unknown(kind, name, known)}
-	default:
-		return "", &config.Error{Cause: fmt.Sprintf("%q could be any of: %s", name, strings.Join(found[:min(len(found), 12)], ", "))}
-	}
 }
 
 // graph holds the edges by the end from which they are followed.

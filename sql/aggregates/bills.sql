@@ -3,7 +3,9 @@
 -- grain: period, source, billed_currency
 -- not null: period, source, amount
 with totals as (
-    select period, source, currency, sum(amount) as amount from silver.billed group by period, source, currency
+    select period, source, currency, sum(amount) as amount, bool_or(is_estimate) as is_estimate
+    from silver.billed
+    group by period, source, currency
 )
 select
     totals.period,
@@ -12,6 +14,7 @@ select
     money(totals.amount) as billed_amount,
     share(totals.amount, rates.numerator, rates.denominator) as amount, -- In the reporting currency.
     share(1, rates.numerator, rates.denominator) as rate,
+    totals.is_estimate,
     run.currency,
     run.as_of
 from totals
@@ -27,7 +30,6 @@ with entries as (
 select period, source, sum(amount) as gap from entries group by period, source having abs(sum(amount)) > 0.0001;
 
 -- warn present: every source has a cost
-select source || case when monthly_amount is null then ' has no bill line or monthly cost' else ' has no statement yet' end
-    || ', so it charges nothing' as problem
+select source || ' has no bill line, nor a price and statements, so it charges nothing' as problem
 from settings.sources
 where engine <> 'openlineage' and source not in (select source from aggregates.bills);

@@ -17,6 +17,7 @@ with money_rows as (
         case
             when problem is not null then problem
             when service is null and lower(coalesce(cost_type, 'regular')) = 'regular' then 'service.description is empty'
+            when credits_amount is not null then 'credits are flattened, which repeats the cost: export them as a JSON list'
             when credits is null then null
             when not is_json_array(credits) then 'credits is not a JSON list'
             when count_of(amounts(json_texts(lower(credits), '$[*].amount'))) <> size_of(json_items(credits))
@@ -33,6 +34,8 @@ with money_rows as (
             when coalesce(effective_price, list_price) < 0 then 'the price is negative'
         end
     from typed.databricks_prices
+    union all
+    select load_id, file, line, position, problem from typed.focus_bill
     union all
     select load_id, file, line, position, problem from typed.ecb_rates
 )

@@ -12,6 +12,7 @@ create table bronze.files (
     row_count bigint,
     decimal_mark varchar, -- What its numbers proved.
     date_order varchar, -- What its dates proved.
+    header varchar, -- Its columns, one per line; null for JSON.
     state varchar, -- pending, rejected, accepted or retired.
     on_disk boolean,
     problem varchar, -- Why the whole file couldn't be read.

@@ -7,11 +7,13 @@ create table bronze.loads (
     feed varchar,
     is_history boolean,
     file varchar,
+    content_hash varchar,
     folder varchar,
     path_rank integer, -- Of two files that disagree, the higher wins.
     row_count bigint,
     decimal_mark varchar,
     date_order varchar,
+    header varchar,
     timezone varchar,
     on_disk boolean,
     counts boolean, -- The figures come from it.

@@ -1,16 +1,12 @@
--- Bill lines per account and day, and how many sources count them.
+-- Bill lines, and how many sources count them.
 -- lake: group
 -- store: memory
 select
     claims.*,
-    -- Lines that name no account can only be known again by their file.
     sum(case when claims.standing = 'counted' then 1 else 0 end) over same_lines as claimants,
     min(case when claims.standing = 'counted' then claims.source end) over same_lines as first_claimant
 from aggregates.claims as claims
-join settings.sources as sources on claims.source = sources.source
-window same_lines as (
-    partition by sources.engine, coalesce(claims.account, claims.file), claims.period, claims.day, claims.amount, claims.line_count
-);
+window same_lines as (partition by claims.fingerprint);
 
 -- check claimed_once: no bill line is claimed by two sources
 select

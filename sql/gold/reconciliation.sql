@@ -1,10 +1,11 @@
 -- Each source's bill beside what was charged.
 -- lake: group
--- store: whole
+-- store: open periods
 -- grain: period, source
 with bills as (
     select
         period, source, region, currency, as_of,
+        bool_or(is_estimate) as is_estimate,
         cast(round(sum(amount), 2) as decimal(20, 2)) as bill,
         case when count(*) = 1 then min(billed_currency) end as billed_currency,
         case when count(*) = 1 then min(billed_amount) end as billed_amount,
@@ -13,9 +14,13 @@ with bills as (
     group by period, source, region, currency, as_of
 ),
 charged as (
-    select period, source, sum(amount) as amount, sum(case when brand = 'unallocated' then amount else 0 end) as unallocated
+    select
+        period, source, currency,
+        sum(amount) as amount,
+        sum(case when category = 'true_up' then amount else 0 end) as true_ups,
+        sum(case when brand = 'unallocated' then amount else 0 end) as unallocated
     from gold.chargeback
-    group by period, source
+    group by period, source, currency
 ),
 others as (
     select
@@ -26,35 +31,39 @@ others as (
     group by period, source
 ),
 gaps as (
-    select period, source, count(*) as days from aggregates.gaps group by period, source
+    select period, source, count(*) as days from aggregates.gaps where looks_idle group by period, source
 )
 select
-    bills.period,
-    bills.source,
-    bills.region,
-    bills.bill, -- In the reporting currency.
+    coalesce(bills.period, charged.period) as period,
+    sources.source,
+    sources.region,
+    cast(coalesce(bills.bill, 0) as decimal(20, 2)) as bill, -- In the reporting currency.
+    cast(coalesce(charged.true_ups, 0) as decimal(20, 2)) as true_ups, -- For closed periods.
     cast(coalesce(charged.amount, 0) as decimal(20, 2)) as charged,
-    cast(bills.bill - coalesce(charged.amount, 0) as decimal(20, 2)) as difference,
+    cast(coalesce(bills.bill, 0) + coalesce(charged.true_ups - charged.amount, 0) as decimal(20, 2)) as difference,
     cast(coalesce(charged.unallocated, 0) as decimal(20, 2)) as unallocated,
-    bills.currency,
+    coalesce(bills.currency, charged.currency) as currency,
+    coalesce(bills.is_estimate, false) as is_estimate,
     bills.billed_amount, -- Null when the bill has several currencies.
     bills.billed_currency,
     bills.rate,
     cast(coalesce(others.left_out, 0) as decimal(20, 2)) as left_out, -- Other services on the bill, in its currency.
     cast(coalesce(others.unclaimed, 0) as decimal(20, 2)) as unclaimed, -- Accounts of no source, in the bill's currency.
     coalesce(gaps.days, 0) as days_without_history,
-    bills.as_of
+    bills.as_of -- Null when there are only true-ups.
 from bills
-left join charged on bills.period = charged.period and bills.source = charged.source
+full join charged on bills.period = charged.period and bills.source = charged.source
+join settings.sources as sources on coalesce(bills.source, charged.source) = sources.source
 left join others on bills.period = others.period and bills.source = others.source
 left join gaps on bills.period = gaps.period and bills.source = gaps.source;
 
 -- check to_the_cent: every source's lines equal its bill
 select period, source, bill, charged from gold.reconciliation where difference <> 0;
 
--- check billed: every line comes from a bill
-select distinct period, source
-from gold.chargeback as chargeback
-where not exists (
-    select 1 from gold.reconciliation as bills where bills.period = chargeback.period and bills.source = chargeback.source
-);
+-- check charged_once: every bill, as it stands today, is charged exactly once
+with entries as (
+    select period, source, round(sum(amount), 2) as amount from aggregates.bills group by period, source
+    union all
+    select coalesce(corrects, period), source, -amount from gold.chargeback where source in (select source from settings.sources)
+)
+select period, source, sum(amount) as uncharged from entries group by period, source having sum(amount) <> 0;

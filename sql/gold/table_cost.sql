@@ -1,7 +1,7 @@
 -- What each table cost per period, and why it went where it did. Figures are
 -- unrounded, and a table's total is in those downstream too: don't add them up.
 -- lake: group
--- store: whole
+-- store: open periods
 -- computed from: gold.chargeback
 -- grain: period, table_name
 create table gold.table_cost (

@@ -1,4 +1,4 @@
 -- The users of each brand, as a regular expression. The lowest rank wins.
 -- store: memory
 -- computed from: configuration
-create table settings.principals (brand_rank integer, brand varchar, pattern varchar);
+create table settings.principals (rule_set integer, brand_rank integer, brand varchar, pattern varchar);

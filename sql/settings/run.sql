@@ -8,5 +8,6 @@ create table settings.run (
     currency varchar, -- The reporting currency.
     starts_over boolean, -- Every period is built again.
     reach_days integer, -- How far back a statement can change what an earlier one did.
-    lineage_days integer
+    lineage_days integer,
+    exchange varchar -- average or closing.
 );

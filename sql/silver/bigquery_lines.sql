@@ -33,5 +33,6 @@ select
     false as follows_metering,
     pool,
     case when pool = 'reservations' then pacific_midnight(period_start(invoice_month)) when pool is not null then pacific_midnight(day) end as window_start,
-    case when pool = 'reservations' then pacific_midnight(period_end(invoice_month)) when pool is not null then pacific_midnight(plus_days(day, 1)) end as window_end
+    case when pool = 'reservations' then pacific_midnight(period_end(invoice_month)) when pool is not null then pacific_midnight(plus_days(day, 1)) end as window_end,
+    concat_ws(' ', billing_account_id, cast(usage_start_time as varchar)) as identity
 from bill_rows;

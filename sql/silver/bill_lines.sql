@@ -6,6 +6,8 @@ with all_lines as (
     select * from silver.bigquery_lines
     union all
     select * from silver.databricks_lines
+    union all
+    select * from silver.focus_lines
 )
 select
     all_lines.source, load_id, file, line, position,
@@ -13,9 +15,10 @@ select
         when standing = 'counted' and size_of(sources.scope) > 0 and not has(sources.scope, account) then 'unclaimed'
         else standing
     end as standing, -- counted, left out, unclaimed, repeat or corrected.
-    period, day, account, item, tag, currency, amount, follows_metering, pool, window_start, window_end
+    all_lines.period, day, account, item, tag, currency, amount, follows_metering, pool, window_start, window_end,
+    identity -- What else tells it from other lines.
 from all_lines
-join settings.sources as sources on all_lines.source = sources.source;
+left join settings.period_rules as sources on all_lines.source = sources.source and all_lines.period = sources.period;
 
 -- check priced: all usage has exactly one price
 select place(file, line, position) || ': no single price for ' || item || ' on ' || cast(day as varchar) as problem

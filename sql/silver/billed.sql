@@ -1,9 +1,6 @@
--- What each source was billed, in the bill's currency: its counted lines, or its monthly cost.
+-- What each source was billed, in the bill's currency: its counted lines, or for a month without any, what the configuration sets.
 -- store: memory
-with spans as (
-    select source, min(period) as first_period, max(period) as last_period from aggregates.days group by source
-),
-job_hours as (
+with job_hours as (
     select source, pool, date_trunc('hour', ended_at) as hour_start from silver.statements where starts_with(pool, 'job run ')
 ),
 -- All of a job run's usage goes to the hour in which it ended. Without lineage rows it is overhead.
@@ -17,27 +14,20 @@ counted as (
     from silver.bill_lines as bill_lines
     left join job_hours on bill_lines.source = job_hours.source and bill_lines.pool = job_hours.pool
     where standing = 'counted'
-),
-monthly as (
-    select sources.*, period_of(month_start) as period, run.as_of
-    from settings.sources as sources
-    join spans on sources.source = spans.source
-    cross join unnest(months(spans.first_period, spans.last_period)) as listed (month_start)
-    cross join settings.run as run
-    where sources.monthly_amount is not null
 )
 select
-    source, period, item, labels.brand as labelled_brand, currency, money(sum(amount)) as amount,
-    metered_day, pool, window_start, window_end
+    counted.source, counted.period, item, labels.brand as labelled_brand, currency, money(sum(amount)) as amount,
+    metered_day, pool, window_start, window_end, false as is_estimate
 from counted
-left join settings.labels as labels on lower(counted.tag) = labels.label
-group by source, period, item, labels.brand, currency, metered_day, pool, window_start, window_end
+join settings.period_rules as rules on counted.source = rules.source and counted.period = rules.period
+left join settings.labels as labels on rules.rule_set = labels.rule_set and lower(counted.tag) = labels.label
+group by counted.source, counted.period, item, labels.brand, currency, metered_day, pool, window_start, window_end
 union all
-select
-    source, period, 'monthly cost', null, monthly_currency,
-    case
-        when period = period_of(as_of) then share(monthly_amount, day(as_of), day(plus_days(period_end(period), -1)))
-        else monthly_amount
-    end,
-    null, source, period_start(period), period_end(period)
-from monthly;
+select source, period, item, null, currency, amount, metered_day, pool, window_start, window_end, is_estimate
+from silver.priced as priced
+where not exists (select 1 from counted where counted.source = priced.source and counted.period = priced.period);
+
+-- check priced: a source with unit prices has one for all its jobs
+select distinct source || ' has ' || item || ' and no `' || case when pool = 'reservations' then 'price_per_slot_hour' else 'price_per_tib' end || '`' as problem
+from silver.billed
+where amount is null and is_estimate;

@@ -3,7 +3,7 @@
 with needed as (
     select currency from silver.billed
     union
-    select currency from settings.run
+    select currency from settings.currencies
 ),
 cells as (
     select

@@ -56,11 +56,12 @@ select
     upper(sku_name) as item,
     chargeback_tags(custom_tags, null, null) as tag,
     priced.currency,
-    times(usage_quantity, times(priced.price, 1 - sources.discount)) as amount,
+    times(usage_quantity, times(priced.price, 1 - coalesce(sources.discount, 0))) as amount,
     false as follows_metering,
     coalesce(lower(warehouse_id), 'job run ' || job_run_id) as pool,
     case when warehouse_id is not null then date_trunc('hour', usage_start_time) end as window_start,
-    case when warehouse_id is not null then date_trunc('hour', usage_start_time) + interval '1' hour end as window_end
+    case when warehouse_id is not null then date_trunc('hour', usage_start_time) + interval '1' hour end as window_end,
+    record_id as identity
 from usage_rows as used
-join settings.sources as sources on used.source = sources.source
+left join settings.period_rules as sources on used.source = sources.source and period_of(usage_start_time) = sources.period
 left join priced on used.load_id = priced.load_id and used.position = priced.position;

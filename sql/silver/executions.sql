@@ -37,7 +37,8 @@ select
     own.shape_id,
     coalesce(cast(own.record_id as varchar), records.record_ids) as record_ids -- One per line.
 from silver.recent_rows as own
-join settings.sources as sources on own.source = sources.source
+join settings.days as days on cast(own.ended_at as date) = days.day
+join settings.source_rules as sources on own.source = sources.source and days.rule_set = sources.rule_set
 left join scripts on own.source = scripts.source and own.parent_id = scripts.statement_id
 left join credits on own.source = credits.source and own.statement_id = credits.statement_id
 left join records on own.source = records.source and own.statement_id = records.statement_id

@@ -1,22 +1,20 @@
--- Which brand ran a statement, by its user and tags.
+-- Which brand ran a statement, by its user and tags, in each rule set.
 -- store: memory
-with callers as (
-    select distinct source, coalesce(user_name, '') as user_name, coalesce(tags, '') as tags from silver.executions
-),
-by_user as (
-    select users.user_name, min_by(principals.brand, principals.brand_rank) as brand
-    from (select distinct user_name from callers) as users
+with by_user as (
+    select principals.rule_set, users.user_name, min_by(principals.brand, principals.brand_rank) as brand
+    from (select distinct user_name from silver.callers) as users
     join settings.principals as principals on matches(users.user_name, principals.pattern)
-    group by users.user_name
+    group by principals.rule_set, users.user_name
 ),
 by_tag as (
-    select lists.tags, min_by(labels.brand, listed.tag_rank) as brand
-    from (select distinct tags from callers) as lists
+    select labels.rule_set, lists.tags, min_by(labels.brand, listed.tag_rank) as brand
+    from (select distinct tags from silver.callers) as lists
     cross join unnest(lines(lists.tags)) with ordinality as listed (tag, tag_rank)
     join settings.labels as labels on lower(listed.tag) = labels.label
-    group by lists.tags
+    group by labels.rule_set, lists.tags
 )
 select
+    sources.rule_set,
     callers.source,
     callers.user_name,
     callers.tags,
@@ -28,7 +26,7 @@ select
         else 'none'
     end as runner_rule,
     coalesce(matches(callers.user_name, sources.connectors), false) as is_connector
-from callers
-join settings.sources as sources on callers.source = sources.source
-left join by_user on callers.user_name = by_user.user_name
-left join by_tag on callers.tags = by_tag.tags;
+from (select distinct source, user_name, tags from silver.callers) as callers
+join settings.source_rules as sources on callers.source = sources.source
+left join by_user on callers.user_name = by_user.user_name and sources.rule_set = by_user.rule_set
+left join by_tag on callers.tags = by_tag.tags and sources.rule_set = by_tag.rule_set;

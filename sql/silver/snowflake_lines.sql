@@ -7,7 +7,7 @@ with keyed as (
         lower(usage_type) as usage_type,
         upper(currency) as currency,
         usage_in_currency as amount,
-        plus_facts(json_facts(extra), array['name=' || lower(account_name), 'locator=' || lower(account_locator)]) as facts
+        plus_facts(json_facts(extra), array['accountname=' || lower(account_name), 'accountlocator=' || lower(account_locator)]) as facts
     from typed.snowflake_bill
     where problem is null
 ),
@@ -17,12 +17,19 @@ file_columns as (
     group by load_id
 ),
 ranked as (
-    select keyed.*, file_columns.names, row_number() over latest as age, first_value(amount) over latest as winning_amount
+    select
+        keyed.*,
+        coalesce(lines(loads.header), file_columns.names) as names,
+        loads.header is not null as has_header,
+        row_number() over latest as age,
+        first_value(amount) over latest as winning_amount
     from keyed
+    join bronze.loads as loads on keyed.load_id = loads.load_id
     left join file_columns on keyed.load_id = file_columns.load_id
-    window latest as (partition by source, usage_date, usage_type, currency, facts order by path_rank desc, position desc)
+    window latest as (partition by keyed.source, usage_date, usage_type, currency, facts order by keyed.path_rank desc, position desc)
 ),
--- Files exported with different columns are compared on those that both have.
+-- Files exported with different columns are compared on those that both have. In JSON
+-- a missing column may also be a null, so there the amounts must agree too.
 outdone as (
     select early.load_id, early.position, sum(late.amount) as winning_amount
     from ranked as early
@@ -31,6 +38,7 @@ outdone as (
         and early.usage_type = late.usage_type and early.currency = late.currency
     where early.age = 1 and late.age = 1 and late.path_rank > early.path_rank
         and facts_named(early.facts, late.names) = facts_named(late.facts, early.names)
+        and (early.has_header and late.has_header or early.amount = late.amount)
     group by early.load_id, early.position
 )
 select
@@ -50,7 +58,8 @@ select
     usage_type in ('compute', 'overage-compute') as follows_metering,
     cast(null as varchar) as pool,
     cast(null as timestamp) as window_start,
-    cast(null as timestamp) as window_end
+    cast(null as timestamp) as window_end,
+    joined(facts, ' ') as identity
 from ranked
-join settings.sources as sources on ranked.source = sources.source
+left join settings.period_rules as sources on ranked.source = sources.source and period_of(usage_date) = sources.period
 left join outdone on ranked.load_id = outdone.load_id and ranked.position = outdone.position;

@@ -8,6 +8,7 @@ select
     own.statement_id,
     own.ended_at,
     own.user_name,
+    own.tags, -- Its chargeback tags, one per line.
     own.session_id,
     own.runner, -- The brand that ran it.
     own.runner_rule, -- Why: principal, tag, source or none.

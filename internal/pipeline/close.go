@@ -1,0 +1,138 @@
+package pipeline
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"time"
+
+	"tributary/chargeback/report"
+	"tributary/internal/config"
+	"tributary/internal/duck"
+	"tributary/internal/lake"
+	"tributary/internal/model"
+)
+
+// ErrClosed says that a period was closed before.
+var ErrClosed = errors.New("already closed")
+
+// Close freezes a period as it is published, and writes the reports again. With
+// accept, it records its objections and doesn't stop for them.
+func Close(ctx context.Context, workspace *config.Config, period string, accept bool, options Options) ([]report.Period, error) {
+	r := newRun(workspace, options)
+	gold, err := OpenReader(ctx, workspace, config.Group, "closings")
+	if err != nil {
+		return nil, err
+	}
+	closings, err := gold.Count(ctx, "select count(*) from gold.closings where period = "+duck.Literal(period))
+	if err := errors.Join(err, gold.Close()); err != nil {
+		return nil, err
+	}
+	if closings > 0 {
+		return nil, ErrClosed
+	}
+	err = r.inLake(ctx, config.Group, workspace.Memory, func(ctx context.Context, l *lakeRun) error { return l.close(ctx, period, accept) })
+	if err != nil {
+		return nil, err
+	}
+	return r.report(ctx)
+}
+
+func (l *lakeRun) close(ctx context.Context, period string, accept bool) error {
+	started := time.Now()
+	for _, table := range []string{"gold.closings", "gold.reconciliation", "gold.rates", "gold.lineage_coverage"} {
+		query, err := l.published(ctx, table)
+		if err == nil {
+			err = l.Expose(ctx, table, query)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	open, err := l.DB.Count(ctx, "select count(*) from gold.reconciliation anti join gold.closings using (period) where period = "+duck.Literal(period))
+	if err != nil {
+		return err
+	}
+	if open == 0 {
+		return &config.Error{Cause: "no open period " + period + " is published"}
+	}
+	behind, stopped, err := l.regionsBehind(ctx)
+	if err != nil {
+		return err
+	}
+	objections, err := duck.Collect(ctx, l.DB, fmt.Sprintf(objectionsQuery, duck.Literal(period), duck.Literal(l.AsOf.Format(time.DateOnly))),
+		func(text *string) []any { return []any{text} })
+	objections = append(objections, stopped...)
+	judge := func(name, claim string, blocking bool, problems []string) error {
+		return l.Judge(model.Result{Model: "gold.closings", Name: name, Claim: claim, Blocking: blocking, Failures: int64(len(problems)), Examples: problems})
+	}
+	if err == nil {
+		err = judge("settled", "the group has published what the regions have", true, behind)
+	}
+	if err == nil {
+		err = judge("final", period+" is final, or closed with --accept", !accept, objections)
+	}
+	if err != nil {
+		return err
+	}
+	for _, objection := range objections {
+		l.warn("accepted", "%s", objection)
+	}
+	if _, err := l.AppendLog(ctx, "gold.closings", fixed([]driver.Value{period, l.started, l.Lake.Run(), objections})); err != nil {
+		return err
+	}
+	l.state, l.status = l.Lake.State(), Closed
+	l.Lake.Pin(pinOf(period))
+	l.did("close", started, "%s is frozen", period)
+	return nil
+}
+
+const objectionsQuery = `
+	with month as (select * from gold.reconciliation where period = %[1]s)
+	select %[1]s || ' is not over' where %[2]s::date < period_end(%[1]s)
+	union all
+	select 'the figures of ' || region || ' are as of ' || min(as_of) || ', before the month''s end'
+	from month where %[2]s::date >= period_end(period) and plus_days(as_of, 1) < period_end(period) group by region
+	union all
+	select source || ' is an estimate from unit prices' from month where is_estimate
+	union all
+	select 'the ' || currency || ' rate is from the month before' from gold.rates where period = %[1]s and method = 'stand-in'
+	union all
+	select source || ' has billed days with no history: ' || days_without_history from month where days_without_history > 0
+	union all
+	select distinct source || ' has statements and no bill'
+	from gold.lineage_coverage
+	where period = %[1]s and source not in (select source from month where as_of is not null) and source in (select source from gold.reconciliation)
+	union all
+	select sum(unallocated) || ' of ' || sum(charged) || ' ' || min(currency) || ' is unallocated, which is over 1%%'
+	from month having abs(sum(unallocated)) * 100 > abs(sum(charged))
+	order by 1`
+
+// regionsBehind names the regions on this machine that have moved on since the
+// group's run, and those whose last run didn't publish.
+func (l *lakeRun) regionsBehind(ctx context.Context) (behind, stopped []string, err error) {
+	for _, name := range l.workspace.Regions() {
+		place := Place(l.workspace, name)
+		tables, state, err := readLake(ctx, place, func(table string) bool { return table == place.RunsTable })
+		if errors.Is(err, lake.ErrNoLake) || err == nil && len(tables) == 0 {
+			continue
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if lake.IsBusy(place) {
+			behind = append(behind, "region "+name+" is running: wait for the run to end")
+		} else if state[inputsState] != l.Lake.State()[name] {
+			behind = append(behind, "region "+name+" has newer figures: run `tributary run --group`")
+		}
+		failed, err := l.DB.Count(ctx, fmt.Sprintf("select arg_max(status, started_at) in ('%s', '%s') from (%s)", Stopped, Failed, tables[place.RunsTable].Select()))
+		if err != nil {
+			return nil, nil, err
+		}
+		if failed > 0 {
+			stopped = append(stopped, "the last run of "+name+" did not publish")
+		}
+	}
+	return behind, stopped, nil
+}
