@@ -6,9 +6,9 @@ create macro money(amount) as cast(amount as decimal(38, 12));
 create macro whole(number) as cast(number as hugeint);
 create macro units(amount) as whole(money(amount) * 1000000000000);
 create macro quotient(dividend, divisor) as dividend // divisor;
-create macro share(amount, part, total) as money(
-    cast((units(amount) * part + sign(amount) * sign(part) * (total // 2)) // total as decimal(38, 0)) * 0.000000000001
-);
+create macro from_units(units) as money(cast(units as decimal(38, 0)) * 0.000000000001);
+create macro share_of_units(units, part, total) as (units * part + sign(units) * sign(part) * (total // 2)) // total;
+create macro share(amount, part, total) as from_units(share_of_units(units(amount), part, total));
 create macro times(amount, factor) as share(amount, units(factor), units(1));
 
 -- Time. All timestamps are UTC.

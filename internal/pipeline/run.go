@@ -100,7 +100,10 @@ func (r run) inLake(ctx context.Context, name string, memory int64, build func(c
 	return nil
 }
 
-const setUp = `set preserve_insertion_order = false; set parquet_metadata_cache = true;
+// Joins run as written, with the right side in the hash table: over Parquet and
+// views DuckDB's estimates are poor, and it would hash the wide side.
+const setUp = `set disabled_optimizers = 'join_order,build_side_probe_side';
+set preserve_insertion_order = false; set parquet_metadata_cache = true;
 create schema settings; create schema bronze; create schema typed; create schema silver;
 create schema gold; create schema aggregates; create schema previous;`
 

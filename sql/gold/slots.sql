@@ -30,6 +30,6 @@ matched as (
 )
 select
     period, source, pool, window_start, hour_number, statement_pool, statement_pool_name,
-    money(amount) as window_amount,
+    units(amount) as window_units,
     sum(weight) over (partition by period, source, pool, window_start) as window_weight
 from matched;

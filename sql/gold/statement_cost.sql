@@ -7,13 +7,14 @@ with crossing as (
     join silver.runners as runners on rules.rule_set = runners.rule_set and rules.source = runners.source
     where rules.period in (select period from gold.slots)
 ),
-costs as (
+costs as not materialized (
     select
         coalesce(slots.period, slices.period) as period,
         slices.source, slices.statement_id, slices.day, slices.shape_id, coalesce(crossing.runner, slices.runner) as runner,
         slices.writes, slices.lineage_status,
         coalesce(slots.pool, nullif(slices.pool, '')) as pool,
-        coalesce(share(slots.window_amount, slices.weight, slots.window_weight), 0) as amount
+        slices.is_whole,
+        coalesce(share_of_units(slots.window_units, slices.weight, slots.window_weight), 0) as units
     from gold.slices as slices
     left join gold.slots as slots
         on slices.source = slots.source and slices.hour_number = slots.hour_number
@@ -27,22 +28,27 @@ select
     period,
     source,
     statement_id,
-    max(day) as day, -- Of its end, which may lie just outside the period.
-    max(shape_id) as shape_id,
-    max(pool) as pool,
-    max(runner) as runner,
-    any_value(writes) as writes, -- The tables that take its cost, in equal parts.
-    max(lineage_status) as lineage_status,
-    money(sum(amount)) as amount, -- Unrounded.
+    day, -- Of its end, which may lie just outside the period.
+    shape_id,
+    pool,
+    runner,
+    writes, -- The tables that take its cost, in equal parts.
+    lineage_status,
+    from_units(units) as amount, -- Unrounded.
     (select currency from settings.run) as currency
-from costs
-where period >= (select since from gold.scope)
-group by period, source, statement_id;
+from (
+    select period, source, statement_id, day, shape_id, pool, runner, writes, lineage_status, units from costs where is_whole
+    union all
+    -- Few statements span hours, and only they need adding up.
+    select period, source, statement_id, max(day), max(shape_id), max(pool), max(runner), any_value(writes), max(lineage_status), sum(units)
+    from costs
+    where not is_whole
+    group by period, source, statement_id
+) as statements
+where period >= (select since from gold.scope);
 
 -- check none_lost: every statement has a cost, even if it is zero
-select source, statement_id
+select statements.source, statements.statement_id
 from silver.statements as statements
-where period >= (select since from gold.scope) and not exists (
-    select 1 from gold.statement_cost as costs
-    where costs.source = statements.source and costs.statement_id = statements.statement_id
-);
+left join gold.statement_cost as costs on statements.source = costs.source and statements.statement_id = costs.statement_id
+where statements.period >= (select since from gold.scope) and costs.source is null;

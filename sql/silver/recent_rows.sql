@@ -10,11 +10,7 @@ with counted as not materialized (
 )
 select * from counted where ended_at >= (select read_from from silver.scope)
 union all
-select *
+select counted.*
 from counted
-where ended_at < (select read_from from silver.scope) and exists (
-    select 1
-    from silver.usable_rows as later
-    where later.source = counted.source and later.session_id = counted.session_id
-        and later.ended_at >= (select read_from from silver.scope)
-);
+join silver.open_sessions as sessions on counted.source = sessions.source and counted.session_id = sessions.session_id
+where ended_at < (select read_from from silver.scope);
