@@ -22,7 +22,9 @@ func TestDemo(t *testing.T) {
 	require.Equal(t, [][]string{{"true"}}, w.rows("select count(*) > 0 from gold.table_freshness where row_count > 0 and size_bytes > 0"))
 	require.Equal(t, [][]string{{"true"}},
 		w.rows("select count(*) > 0 and count(*) = count(statement_source) from silver.commits where statement_id is not null", "--region", "eu"))
-	require.Len(t, w.files("reports/2026-03"), len(w.rows("select distinct brand from gold.chargeback where period = '2026-03'")))
+	for _, brand := range w.rows("select distinct brand from gold.chargeback where period = '2026-03'") {
+		require.FileExists(t, w.path("reports/2026-03/"+brand[0]+".csv"))
+	}
 
 	// A reader that shares no code with either of our Parquet writers.
 	for table, flags := range map[string][]string{"group/gold/chargeback": nil, "tr/bronze/postgres_log": {"--region", "tr"}} {
