@@ -60,7 +60,7 @@ func (p *parser) newName(old Name) Name {
 var alterVerbs = words(`add drop rename alter modify change replace set unset reset owner enable disable cluster recluster
 	suspend resume attach detach inherit no of not force validate replica execute recover partition options depends
 	convert remove update comment default with schedule sync archive unarchive touch compact concatenate clustered
-	create write`)
+	create write exchange`)
 
 // notColumns are what else ADD, DROP and RENAME may be followed by.
 var notColumns = words(`constraint primary foreign unique check exclude partition partitions row search clustering
@@ -152,11 +152,7 @@ func (p *parser) drop() statement {
 func (p *parser) targetList(action Action) *command {
 	list := &command{}
 	for ok := true; ok; ok = p.accept(",") {
-		if p.has(postgresForms) {
-			p.accept("only")
-		}
-		list.targets = append(list.targets, Target{Action: action, Name: p.tableName()})
-		p.accept("*")
+		list.targets = append(list.targets, Target{Action: action, Name: p.inheritingName()})
 	}
 	return list
 }

@@ -124,6 +124,9 @@ func (p *parser) argumentPrefix(function string) {
 }
 
 func (p *parser) argument() value {
+	if p.at("variadic") && p.peek(1).isName() {
+		p.next()
+	}
 	if next := p.peek(1).text; next == "=>" || next == ":=" {
 		p.seek(p.pos + 2)
 	}
@@ -136,10 +139,13 @@ func (p *parser) argument() value {
 	case p.atAny("model", "connection") && p.peek(1).isName() && !isReserved(p.peek(1).text) && p.has(googleForms):
 		p.next()
 		p.dottedName()
+	case p.atPhrase("type", "object", "(") && p.has(snowflakeForms):
+		p.next()
+		p.dataType()
 	case p.atPhrase("*", "columns", "("):
 		p.next()
 		p.value()
-	case p.at("key") && p.peek(2).text == "value":
+	case p.at("key") && (p.peek(2).text == "value" || p.peek(1).isLiteral() || p.atKeyExpression()):
 		p.next()
 		p.value()
 	default:
@@ -150,6 +156,13 @@ func (p *parser) argument() value {
 		return v
 	}
 	return value{}
+}
+
+// atKeyExpression tells KEY f(a) VALUE b from a column named key.
+func (p *parser) atKeyExpression() bool {
+	next := p.peek(1)
+	return p.has(trinoForms) && next.isName() && !isReserved(next.text) && (p.peek(2).kind == tokenOperator || equalsAny(p.peek(2).text, "(", ".")) &&
+		!equalsAny(next.text, "value", "like", "at")
 }
 
 func (p *parser) atTableArgument() bool {
@@ -238,8 +251,10 @@ func (p *parser) argumentTail(function string) bool {
 			return true
 		case p.accept("as"):
 			p.typeOrAlias(function)
-		case p.acceptPhrase("order", "by"), p.acceptPhrase("partition", "by"), p.acceptPhrase("group", "by"):
-			p.sortKeys()
+		case p.nextIsAny("by") && p.acceptAny("order", "sort", "partition", "distribute", "group"):
+			p.next()
+			p.argumentKeys()
+		case p.acceptPhrase("by", "ref"), p.acceptPhrase("by", "value"):
 		case p.acceptPhrase("having", "max"), p.acceptPhrase("having", "min"), p.acceptAny("limit", "having", "where", "default"):
 			p.value()
 		case p.accept("returning"):
@@ -262,6 +277,27 @@ func (p *parser) argumentTail(function string) bool {
 	}
 }
 
+// argumentKeys also takes the bracketed keys of a table argument: () or (a DESC, b).
+func (p *parser) argumentKeys() {
+	if !p.at("(") || !p.nextIsAny(")") && !p.holdsSortOrder() {
+		p.sortKeys()
+		return
+	}
+	if p.next(); !p.at(")") {
+		p.sortKeys()
+	}
+	p.expect(")")
+}
+
+func (p *parser) holdsSortOrder() bool {
+	for pos := p.pos + 1; pos < int(p.tok.closing) && !p.startsQuery(p.pos+1); pos = max(pos, int(p.tokenAt(pos).closing)) + 1 {
+		if equalsAny(p.tokenAt(pos).text, "asc", "desc", "nulls") {
+			return true
+		}
+	}
+	return false
+}
+
 // argumentOptions are the words of clauses such as NULL ON EMPTY and WITH ARRAY WRAPPER.
 var argumentOptions = words(`ignore respect nulls null absent on error empty overflow with without count unique keys
 	array object wrapper conditional unconditional keep omit quotes scalar string encoding utf8 utf16 utf32 true false
@@ -274,7 +310,9 @@ func (p *parser) startsArgumentOption() bool {
 
 func (p *parser) typeOrAlias(function string) {
 	if strings.HasSuffix(function, "cast") || function == "xmlserialize" {
-		p.dataType()
+		if p.dataType(); p.accept("collate") && !p.acceptLiteral() {
+			p.columnName()
+		}
 		_ = p.acceptPhrase("rename", "fields") || p.acceptPhrase("add", "fields")
 		return
 	}

@@ -4,7 +4,7 @@ import "cmp"
 
 var createModifiers = words(`global local temp temporary volatile transient unlogged external foreign secure recursive
 	materialized dynamic iceberg hybrid interactive live incremental streaming private snapshot event managed unique constraint
-	default trusted procedural aggregate public persistent`)
+	default trusted procedural aggregate public persistent force protected multi dialect read only`)
 
 func (p *parser) create() statement {
 	_ = p.acceptPhrase("or", "replace") || p.acceptPhrase("or", "refresh") || p.acceptPhrase("or", "alter")
@@ -58,7 +58,7 @@ func (p *parser) tableDefinition(target Target, needsQuery bool) statement {
 		if !target.Refreshable {
 			create.target.Action = CreateEmpty
 		}
-	case p.acceptPhrase("with", "data"), p.acceptPhrase("with", "no", "schema", "binding"):
+	case p.acceptPhrase("with", "data"), p.acceptPhrase("with", "no", "schema", "binding"), p.acceptPhrase("copy", "grants"):
 	case p.accept("with"):
 		p.acceptAny("local", "cascaded")
 		p.expect("check", "option")
@@ -100,7 +100,7 @@ func (p *parser) refreshWrite(table Name) statement {
 
 func (p *parser) tableClause(create *createStatement, start int) {
 	switch {
-	case p.at("select"), p.at("(") && p.startsQuery(p.pos+1), p.at("with") && !p.nextIsAny("metrics") && p.peek(2).text == "as" && p.peek(3).text == "(":
+	case p.at("select"), p.at("(") && p.startsQuery(p.pos+1), p.atCommonTables():
 		create.source = p.query()
 	case p.accept("as"):
 		p.tableContents(create)
@@ -134,6 +134,15 @@ func (p *parser) tableClause(create *createStatement, start int) {
 	default:
 		p.option()
 	}
+}
+
+// atCommonTables tells the WITH of a query from that of an option.
+func (p *parser) atCommonTables() bool {
+	as := p.pos + 2
+	if p.peek(2).text == "(" && !optionWords[p.peek(1).text] {
+		as = p.afterBrackets(as)
+	}
+	return p.at("with") && p.peek(1).isName() && !p.nextIsAny("metrics") && p.tokenAt(as).text == "as" && p.tokenAt(as+1).text == "("
 }
 
 // atNewOption lets through a word that is in no list, since engines keep adding

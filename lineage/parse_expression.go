@@ -119,7 +119,7 @@ func (p *parser) infix(floor precedence) bool {
 	case tokenPlaceholder:
 		return p.has(customOperators) && p.binary(arithmetic, floor)
 	case tokenWord:
-		return p.wordOperator(floor)
+		return !p.atKeywordAsAlias() && p.wordOperator(floor)
 	}
 	return false
 }
@@ -218,7 +218,7 @@ func (p *parser) predicate(ahead int) bool {
 }
 
 func (p *parser) isTest() {
-	p.accept("not")
+	p.acceptAny("not", "!")
 	switch {
 	case p.acceptAny("null", "true", "false", "unknown", "document", "normalized"):
 	case p.acceptPhrase("distinct", "from"):
@@ -267,6 +267,9 @@ func (p *parser) postfixed(v value) value {
 			}
 			v = p.pathStep()
 		case "collate":
+			if p.atKeywordAsAlias() {
+				return v
+			}
 			if p.next(); !p.acceptLiteral() {
 				p.columnName()
 			}

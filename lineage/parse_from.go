@@ -66,6 +66,12 @@ func (p *parser) join() (step joinStep) {
 	case p.at("on") && !p.atConflictClause():
 		p.next()
 		step.on = append(step.on, p.expression())
+	case p.nextIsAny("nearest") && p.acceptAny("approx", "exact"):
+		p.next()
+		p.acceptLiteral()
+		p.expect("by")
+		p.expectAny("distance", "similarity")
+		step.on = append(step.on, p.expression())
 	case p.atCall("using"):
 		p.next()
 		if step.using = p.nameList(); p.accept("as") {
@@ -144,7 +150,7 @@ func (p *parser) tablePrimary() fromItem {
 		return &namedTable{}
 	case p.at("values") && p.startsQuery(p.pos):
 		return &derivedTable{source: p.valueRows(), lateral: true}
-	case p.atCall("table"), p.atCall("only"), p.atCall("stream"):
+	case p.atCall("table"), p.atCall("only"), p.atCall("stream"), p.atCall("dynamic_table_refresh_boundary"):
 		p.next()
 		return p.wrappedTable()
 	case p.atAny("only", "stream") && p.peek(1).isName() && !isReserved(p.peek(1).text) && !mayStartClause(p.peek(1).text):
@@ -190,7 +196,12 @@ func (p *parser) tableOrFunction() fromItem {
 	if p.tok.kind == tokenWord && mayStartClause(p.tok.text) && p.nextIsAny("by", "join") && !p.at("case") {
 		p.fail("a table name")
 	}
+	start := p.pos
 	name := p.tableName()
+	if p.at("[") && p.has(arrayPathTables) { // t.items[0].parts
+		p.seek(start)
+		return &tableFunction{name: "unnest", arguments: []expression{p.collect(func() { p.postfixed(p.operand()) })}}
+	}
 	if name != nil && p.at("!") && p.has(snowflakeForms) {
 		p.next()
 		name = p.dottedName()
@@ -314,8 +325,9 @@ func (p *parser) tableOption() bool {
 		p.expect("delay", "of")
 		p.expression()
 	case "@":
-		p.next()
-		p.expectLiteral()
+		if p.next(); !p.acceptLiteral() {
+			p.name()
+		}
 	default:
 		if p.tok.kind != tokenParameter || p.tok.text[0] != '@' { // A version or a branch.
 			return false

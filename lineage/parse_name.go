@@ -125,14 +125,33 @@ func (p *parser) tableName() Name {
 		p.opaque = true
 		return nil
 	}
-	if !p.atName() && (p.tok.kind != tokenParameter || p.tok.text[0] != '$') {
+	if !p.atName() && (p.tok.kind != tokenParameter || p.tok.text[0] == '@') {
 		p.fail("a table name")
 	}
 	return p.dottedName()
 }
 
+// inheritingName reads a table name with PostgreSQL's ONLY or *, which say whether its descendants are meant.
+func (p *parser) inheritingName() Name {
+	if !p.has(postgresForms) {
+		return p.tableName()
+	}
+	isBracketed := p.accept("only") && p.accept("(")
+	name := p.tableName()
+	if p.accept("*"); isBracketed {
+		p.expect(")")
+	}
+	return name
+}
+
 func (p *parser) dottedName() Name {
 	parts := p.appendNamePart(p.path[:0])
+	if p.has(dashedNames) && p.at(".") && p.peek(1).kind == tokenWord && p.peek(2).text == ":" { // example.com:shop
+		domain := parts[0] + "." + p.peek(1).text
+		p.seek(p.pos + 3)
+		parts = p.appendNamePart(parts[:0])
+		parts[0] = domain + ":" + parts[0]
+	}
 	for p.at(".") || p.at(":") && p.has(dashedNames) && len(parts) == 1 {
 		if p.next(); p.has(snowflakeForms) && p.accept(".") {
 			parts = append(parts, "public") // Snowflake's db..table.

@@ -3,6 +3,7 @@ package lineage
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 func (p *parser) operand() value {
@@ -162,6 +163,12 @@ func (p *parser) keywordOperand() (v value, ok bool) {
 	case "null", "true", "false":
 		p.next()
 		return value{shape: literal}, true
+	case "user":
+		if !p.has(postgresForms) || next.text == "(" || next.text == "." {
+			return v, false
+		}
+		p.next()
+		v.name = "user"
 	case "default", "current_date", "current_time", "current_timestamp", "current_datetime", "localtime",
 		"localtimestamp", "current_user", "session_user", "current_role", "current_catalog", "current_schema",
 		"current_path", "system_user", "sysdate":
@@ -193,7 +200,7 @@ func (p *parser) keywordOperand() (v value, ok bool) {
 		}
 		p.next()
 		p.valueAbove(arithmetic)
-	case "date", "time", "timestamp", "timestamptz", "double", "character", "bit":
+	case "date", "time", "timestamp", "timestamptz", "double", "character", "char", "nchar", "national", "bit":
 		return value{shape: literal}, p.longTypedLiteral()
 	case "with":
 		p.withExpression()
@@ -228,11 +235,15 @@ func (p *parser) keywordOperand() (v value, ok bool) {
 }
 
 func (p *parser) caseExpression() {
-	if p.expect("case"); !p.at("when") {
+	p.expect("case")
+	hasOperand := !p.at("when")
+	if hasOperand {
 		p.value()
 	}
 	for p.expect("when"); ; {
-		p.valueList()
+		if !hasOperand || !p.has(trinoForms) || p.atAny("-", "+") || !p.infix(conjunction) { // CASE a WHEN > 1
+			p.valueList()
+		}
 		p.expect("then")
 		if p.value(); !p.accept("when") {
 			break
@@ -302,8 +313,13 @@ func (p *parser) longTypedLiteral() bool {
 		if p.tokenAt(pos+1).text == "time" {
 			pos += 3
 		}
-	case "precision", "varying":
-		pos++
+	case "precision", "varying", "character", "char":
+		if pos++; p.tokenAt(pos).text == "varying" {
+			pos++
+		}
+		if p.tokenAt(pos).text == "(" {
+			pos = p.afterBrackets(pos)
+		}
 	}
 	if pos == p.pos+1 || !p.tokenAt(pos).isLiteral() {
 		return false
@@ -389,6 +405,13 @@ func (p *parser) namedOperand() value {
 	}
 	path := p.path[:0]
 	path = append(path, p.anyName())
+	switch {
+	case p.at(".") && p.has(dashedNames) && strings.Contains(path[0], "."): // `project.dataset.table`.column
+		path = slices.AppendSeq(path[:0], strings.SplitSeq(path[0], "."))
+	case p.has(snowflakeForms) && p.atPhrase(".", ".") && p.peek(2).isName():
+		p.next()
+		path = append(path, "public")
+	}
 	for p.at(".") && (p.peek(1).isName() || p.peek(1).kind == tokenParameter) {
 		p.next()
 		path = append(path, p.anyName())
@@ -406,7 +429,7 @@ func (p *parser) namedOperand() value {
 		p.acceptValueOfType()
 		return v
 	}
-	if len(path) > 1 && p.acceptValueOfType() {
+	if (len(path) > 1 || p.peek(-1).kind == tokenQuotedName) && p.acceptValueOfType() {
 		return value{shape: literal}
 	}
 	kind, v := columnReference, value{name: name, shape: bare}
@@ -452,6 +475,10 @@ func (p *parser) typedLiteral() bool {
 	switch next := p.peek(1); next.kind {
 	case tokenString:
 		if p.has(backtickNames) && !literalTypes[p.tok.text] {
+			return false
+		}
+	case tokenParameter: // pg_stat_statements writes DATE $1.
+		if !p.has(postgresForms) || !literalTypes[p.tok.text] {
 			return false
 		}
 	case tokenPlaceholder:

@@ -10,7 +10,7 @@ var optionWords = words(`with without no not on by for from to in of if and or i
 	yaml copy grants tag tags access policy aggregation join allowed entity key contact masking projection storage
 	lifecycle require user execute use secondary roles all immutable frozen where backfill refresh schedule every cron
 	at time zone trigger update most interval filter expect constraint violation strict incremental ignore tables
-	insufficient privileges hybrid enable disable data metric function linear start`)
+	insufficient privileges hybrid enable disable data metric function linear start sql`)
 
 // option passes over one word of such a clause, with its value. Anything else is an error.
 func (p *parser) option() {
@@ -29,7 +29,7 @@ func (p *parser) option() {
 		if p.accept(",") && p.tok.isName() && !p.nextIsAny("=") || !p.tok.isName() && !p.atStatementEnd() || isIntervalUnit(p.tok.text) {
 			p.next()
 		}
-	case p.atPhrase("row", "filter"):
+	case p.atPhrase("row", "filter"), p.atPhrase("metric", "function") && p.peek(2).isName():
 		p.seek(p.pos + 2)
 		p.columnName()
 	case p.acceptAny("comment", "location"):

@@ -105,8 +105,7 @@ func (p *parser) setOperand() rowSource {
 		return rows
 	case "table":
 		p.next()
-		p.accept("only")
-		return selectAll(&namedTable{name: p.tableName()})
+		return selectAll(&namedTable{name: p.inheritingName()})
 	case "with":
 		return p.query()
 	case "from":
@@ -161,7 +160,14 @@ func (p *parser) optionalWith() *withClause {
 		with.recursive = true
 	}
 	for {
-		with.tables = append(with.tables, p.commonTable())
+		if p.has(snowflakeForms) && p.nextIsAny("as") && p.peek(2).text == "model" { // An alias for one version of a model.
+			p.seek(p.pos + 3)
+			if p.tableName(); p.accept("version") {
+				p.aliasName()
+			}
+		} else {
+			with.tables = append(with.tables, p.commonTable())
+		}
 		if !p.accept(",") || p.at("select") && p.has(trailingCommas) {
 			return with
 		}

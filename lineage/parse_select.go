@@ -17,7 +17,7 @@ func (p *parser) selectCore(from fromItem) *selectCore {
 	switch {
 	case p.atCall("transform") && p.isScriptTransform():
 		p.scriptTransform(core)
-	case !p.has(postgresForms) || !p.atAny("from", "into", ";", ")", "where", "union"): // PostgreSQL allows no columns.
+	case !p.has(postgresForms) || !p.atAny("from", "into", ";", ")", "where", "union", "intersect", "on", "limit", "order"): // PostgreSQL allows no columns.
 		core.items = p.selectItems()
 	}
 	p.intoClause()
@@ -51,7 +51,7 @@ func (p *parser) selectModifiers(core *selectCore) {
 		p.accept("distinct")
 	}
 	if p.accept("as") {
-		p.expectAny("struct", "value")
+		p.columnName() // STRUCT, VALUE or the name of a type.
 	}
 }
 
@@ -161,6 +161,9 @@ func (p *parser) atColumnAlias() bool {
 	if p.tok.kind != tokenWord {
 		return p.tok.kind == tokenQuotedName
 	}
+	if p.atKeywordAsAlias() {
+		return true
+	}
 	if isReserved(p.tok.text) {
 		return false
 	}
@@ -170,11 +173,23 @@ func (p *parser) atColumnAlias() bool {
 	return !p.atClauseOfFreeWords()
 }
 
+// atKeywordAsAlias recognises the keywords that PostgreSQL takes for a label without AS.
+func (p *parser) atKeywordAsAlias() bool {
+	return p.has(postgresForms) && p.nextIsAny(",", "from") && p.atAny("select", "and", "or", "not", "in", "is", "when", "then",
+		"else", "join", "distinct", "null", "using", "between", "by", "like", "collate")
+}
+
 // atClauseOfFreeWords recognises clauses by two words, where the first alone is a fine alias.
 func (p *parser) atClauseOfFreeWords() bool {
 	switch p.tok.text {
 	case "sort", "cluster", "distribute", "connect", "partition":
 		return p.nextIsAny("by")
+	case "copy":
+		return p.nextIsAny("grants")
+	case "format":
+		return p.nextIsAny("json")
+	case "approx", "exact":
+		return p.nextIsAny("nearest")
 	case "start":
 		return p.nextIsAny("with")
 	case "minus":

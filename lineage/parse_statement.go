@@ -4,7 +4,7 @@ package lineage
 func (p *parser) statement() statement {
 	switch p.tok.text {
 	case "select", "with", "(", "values", "table", "from", "insert", "update", "delete", "merge",
-		"pivot", "unpivot", "pivot_wider", "pivot_longer":
+		"pivot", "unpivot", "pivot_wider", "pivot_longer", "using":
 		return p.queryOrWrite()
 	case "perform":
 		if p.blockDepth > 0 {

@@ -1,7 +1,7 @@
 package lineage
 
 func (p *parser) atAngledType() bool {
-	return p.nextIsAny("<", "<>") && p.atAny("array", "struct", "map", "range", "table")
+	return p.nextIsAny("<", "<>") && p.atAny("array", "struct", "map", "range", "table", "object")
 }
 
 func (p *parser) dataType() {

@@ -1,5 +1,7 @@
 package lineage
 
+import "slices"
+
 // rowWrite is a write that can stand in a CTE.
 type rowWrite interface {
 	statement
@@ -58,10 +60,11 @@ func (p *parser) queryOrWrite() statement {
 	return &withStatement{with: with, writes: writes}
 }
 
-// skipInlineFunctions passes over Trino's WITH SESSION and WITH FUNCTION, which cannot read tables.
+// skipInlineFunctions passes over Trino's WITH SESSION and WITH FUNCTION, and Athena's
+// USING FUNCTION, which cannot read tables.
 func (p *parser) skipInlineFunctions() {
-	for p.at("with") && p.nextIsAny("function", "session") && p.peek(2).isName() && p.peek(2).text != "as" {
-		for p.next(); !p.at("select") && !p.atPhrase("with", "function") && (!p.at("with") || p.nextIsAny("time")); {
+	for p.atAny("with", "using") && p.nextIsAny("function", "session", "external") && p.peek(2).isName() && p.peek(2).text != "as" {
+		for p.next(); !p.atAny("select", "values") && (!p.at("with") || p.nextIsAny("time", "(")); {
 			if p.tok.kind == tokenEnd {
 				p.fail("a query")
 			}
@@ -92,7 +95,7 @@ func (p *parser) insert(from fromItem) *insertStatement {
 		if p.at("table") && p.peek(1).isName() && !p.nextIsAny("select", "values", "with") {
 			p.next()
 		}
-		if insert.target.name = p.tableName(); p.accept("as") {
+		if insert.target.name = p.tableName(); p.accept("as") || p.atName() && p.nextIsAny("replace") {
 			insert.target.alias = p.name()
 		}
 		p.insertOptions(insert)
@@ -103,7 +106,7 @@ func (p *parser) insert(from fromItem) *insertStatement {
 		insert.source = &query{body: p.selectCore(from)}
 		p.finishQuery(insert.source)
 	default:
-		if insert.source = p.query(); p.has(sparkForms) && p.accept("as") {
+		if insert.source = p.query(); p.has(sparkForms) && (p.accept("as") || insert.conditions != nil && p.atName()) {
 			p.name()
 		}
 	}
@@ -213,6 +216,12 @@ func (p *parser) returning() []selectItem {
 }
 
 func (p *parser) assignments() (list []assignment) {
+	if p.at("(") && p.peek(2).text == "=" && p.has(trinoForms) { // As Athena's manual has it.
+		p.next()
+		list = p.assignments()
+		p.expect(")")
+		return list
+	}
 	for ok := true; ok; ok = p.acceptListComma() {
 		columns := p.assignedColumns()
 		p.expect("=")
@@ -221,31 +230,50 @@ func (p *parser) assignments() (list []assignment) {
 			continue
 		}
 		p.accept("row")
-		p.expect("(")
-		for i := range columns {
-			if i > 0 {
-				p.expect(",")
-			}
-			list = append(list, assignment{columns: columns[i : i+1], value: p.expression()})
-		}
-		p.expect(")")
+		list = append(list, p.rowAssignments(columns)...)
+	}
+	return list
+}
+
+func (p *parser) rowAssignments(columns []string) (list []assignment) {
+	values := p.insertedValues()
+	if slices.ContainsFunc(values, func(v selectItem) bool { return v.isRow() }) {
+		row := reference{kind: subqueryReference, query: &query{body: &selectCore{items: values}}}
+		return []assignment{{columns: columns, value: expression{references: []reference{row}, value: value{shape: bare}}}}
+	}
+	if len(values) != len(columns) {
+		p.fail("as many values as columns")
+	}
+	for i := range columns {
+		list = append(list, assignment{columns: columns[i : i+1], value: values[i].expression})
 	}
 	return list
 }
 
 func (p *parser) changeTarget() (target writeTarget) {
-	if p.has(postgresForms) {
-		p.accept("only")
-	}
-	target.name = p.tableName()
-	for p.accept("*") || p.tableOption() {
+	target.name = p.inheritingName()
+	for p.tableOption() {
 		continue
+	}
+	if p.acceptPhrase("for", "portion", "of") {
+		p.collect(p.portion)
 	}
 	if p.accept("as") || p.atTableAlias() {
 		target.alias = p.name()
 	}
 	p.assigned = target
 	return target
+}
+
+// portion parses the period of a temporal UPDATE or DELETE.
+func (p *parser) portion() {
+	if p.name(); !p.accept("from") {
+		p.bracketedExpression()
+		return
+	}
+	p.value()
+	p.expect("to")
+	p.value()
 }
 
 func (p *parser) update() *changeStatement {

@@ -45,6 +45,7 @@ type resolver struct {
 	work    int
 
 	tables       []*table
+	tableColumns []column
 	tableByID    map[string]*table
 	commonTables map[string]*commonTableState
 	sinks        []*sink
@@ -65,7 +66,7 @@ func (r *resolver) release() {
 	clear(r.commonTables)
 	*r = resolver{
 		graph: r.graph, tableByID: r.tableByID, commonTables: r.commonTables,
-		tables: r.tables[:0], mentions: r.mentions[:0], doubted: r.doubted[:0],
+		tables: r.tables[:0], tableColumns: r.tableColumns[:0], mentions: r.mentions[:0], doubted: r.doubted[:0],
 	}
 	resolvers.Put(r)
 }
@@ -115,12 +116,19 @@ func (r *resolver) tableNamed(name Name) *table {
 		return t
 	}
 	r.spendOnColumns(len(t.known))
-	t.columns.columns = make([]column, 0, len(t.known))
+	t.columns.columns = r.roomForColumns(len(t.known))
 	for _, name := range t.known {
 		name = r.dialect.StoredColumn(name)
 		t.columns.add(column{name: name, node: r.newLeaf(t, name)})
 	}
 	return t
+}
+
+// roomForColumns gives an empty slice from memory that the next statement reuses.
+func (r *resolver) roomForColumns(count int) []column {
+	start := len(r.tableColumns)
+	r.tableColumns = slices.Grow(r.tableColumns, count)[:start+count]
+	return r.tableColumns[start : start : start+count]
 }
 
 func (r *resolver) newLeaf(t *table, name string) nodeID {

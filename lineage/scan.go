@@ -100,7 +100,7 @@ func (d *Dialect) scan(src string, i int) (kind tokenKind, end int) {
 		return d.scanString(src, i, d.has(backslashEscapes))
 	case c == '"':
 		return scanQuoted(src, i, tokenQuotedName, false)
-	case c == '`' && d.has(backtickNames):
+	case c == '`' && d.has(backtickNames|trinoForms): // Athena's DDL is Hive's.
 		return scanQuoted(src, i, tokenQuotedName, d.has(tripleQuotes))
 	case c == '.' && classOf[next] == classDigit && !endsName(byteAt(src, i-1)):
 		return d.scanNumber(src, i)
@@ -153,6 +153,8 @@ func endOfWord(src string, i int) int {
 	for {
 		i = skipWordBytes(src, i)
 		switch c := byteAt(src, i); {
+		case c == '$' && templateEnd(src, i+1) > 0:
+			i = templateEnd(src, i+1)
 		case c == '$' && byteAt(src, i+1) != '$':
 			i++
 		case c >= utf8.RuneSelf:
@@ -261,6 +263,8 @@ func (d *Dialect) scanSymbol(src string, i int) (kind tokenKind, end int) {
 		return d.scanBlockComment(src, i)
 	case c == '?' && (!d.has(customOperators) || next != '|' && next != '&' && next != '#' && next != '-'):
 		return tokenPlaceholder, i + 1
+	case c == '&' && d.has(snowflakeForms) && (classOf[next] == classLetter || templateEnd(src, i+1) > 0): // A SnowSQL variable.
+		return tokenParameter, endOfWord(src, max(i+1, templateEnd(src, i+1)))
 	case c == '@' && d.has(stages):
 		return scanStage(src, i)
 	case c == '@' && !d.has(customOperators):
@@ -287,7 +291,7 @@ func (d *Dialect) scanSymbol(src string, i int) (kind tokenKind, end int) {
 	return tokenOperator, i + 1
 }
 
-var longOperators = []string{"<=>", "<=", ">=", "<>", "!=", "||", "=>", "->>", "->", "==", "|>", "<<", ">>>", ">>", "**", "^=", "!>", "!<"}
+var longOperators = []string{"<=>", "<=", ">=", "<>", "!=", "||", "&&", "=>", "->>", "->", "==", "|>", "<<", ">>>", ">>", "**", "^=", "!>", "!<"}
 
 // scanCustomOperator follows PostgreSQL's rule for where an operator ends.
 func scanCustomOperator(src string, start int) (kind tokenKind, end int) {

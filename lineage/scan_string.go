@@ -84,15 +84,25 @@ func scanDollar(src string, start int) (kind tokenKind, end int) {
 		return tokenUnclosed, len(src)
 	case tagged:
 		return tokenParameter, tagEnd
-	case byteAt(src, tagEnd) == '{':
-		for end = skipWordBytes(src, tagEnd+1); byteAt(src, end) == '.' || byteAt(src, end) == ':'; {
-			end = skipWordBytes(src, end+1)
-		}
-		if byteAt(src, end) == '}' {
-			return tokenParameter, end + 1
-		}
+	case templateEnd(src, tagEnd) > 0:
+		return tokenParameter, endOfWord(src, templateEnd(src, tagEnd))
 	}
 	return tokenOperator, start + 1 // An anchor in a row pattern.
+}
+
+// templateEnd is the offset after the {name} of ${name} at i, or else zero.
+func templateEnd(src string, i int) int {
+	if byteAt(src, i) != '{' {
+		return 0
+	}
+	end := skipWordBytes(src, i+1)
+	for byteAt(src, end) == '.' || byteAt(src, end) == ':' {
+		end = skipWordBytes(src, end+1)
+	}
+	if byteAt(src, end) != '}' {
+		return 0
+	}
+	return end + 1
 }
 
 // stringBody is the text between a string's quotes.

@@ -51,7 +51,8 @@ func (r *run) stillHolds(earlier *resolution) bool {
 }
 
 func (r *run) resolve(statement *lineage.Statement) *resolution {
-	c := catalog{run: r}
+	const usualTables = 8
+	c := catalog{run: r, answers: make([]answer, 0, usualTables)}
 	res := &resolution{result: statement.Resolve(&c)}
 	res.answers = c.answers
 	if len(res.result.Unresolved) > 0 && slices.ContainsFunc(c.answers, func(a answer) bool { return a.known.declared }) {

@@ -66,7 +66,12 @@ func appendString(b []byte, text string) []byte {
 }
 
 func appendEscaped(b []byte, text string) []byte {
-	for _, r := range text {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] < utf8.RuneSelf && text[plain] != '"' && text[plain] != '\\' {
+		plain++
+	}
+	b = append(b, text[:plain]...)
+	for _, r := range text[plain:] {
 		switch {
 		case r == '"' || r == '\\':
 			b = append(b, '\\', byte(r))

@@ -129,3 +129,5 @@ create view if not exists p-1.ds.v (a options (description = 'x')) options (expi
 create table t (a int64 default 1, b string collate 'und:ci' references u (a) not enforced, c array<struct<d int64 options (description = 'x')>>) partition by _partitiondate
 merge into t as x using unnest([1]) as s on x.a = s when matched then update set a = default when not matched by source then delete when not matched then insert (a) values (default)
 update t set a = 1 from src join src2 using (a) where true assert_rows_modified 1
+select as my.Proto a, `p.d.t`.b from src s, s.a[0].b x, example.com:shop.d.t
+create view d.v sql security invoker as select a from src

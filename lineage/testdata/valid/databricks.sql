@@ -169,3 +169,9 @@ create private materialized view v cluster by auto schedule every 1 day default 
 create or replace materialized view v using delta location 'x' refresh policy auto schedule refresh cron 'x' as select * from src
 create view v partitioned on (a) with (schema binding) as select * from src
 create view v with schema evolution with metrics as (select * from src)
+select a && b, a is ! null, cast(a as string collate utf8_lcase), cast(a as object<b: int>), interval -2 hour '3' minute from src, t_${env}.${a}_b
+select * from f(table (src) distribute by a sort by b), g(table(src2) partition by (a, b) order by (a desc, b))
+select * from src join src2 approx nearest 3 by similarity f(a, b)
+create table t using delta with a (x) as (select x from src) select * from a
+insert into t x replace on x.a <=> s.a (select * from src) s
+alter table t exchange partition (p = 1) with table u

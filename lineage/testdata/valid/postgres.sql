@@ -142,3 +142,10 @@ create temporary table if not exists t with oids as table src
 create materialized view v (a) using "heap" with (toast.a = -1) tablespace "x" as values (1) with no data
 create or replace temporary view v with (check_option = local) as (select 1 from src) with check option
 create view v as with recursive c as (select 1) select * from c, src order by 1 limit 1 with local check option
+select a select, b and, c is, d collate, e like, bit varying(3) '1', national character 'a', date $1, interval $2, f(variadic b => c) from src
+select json_array(select a from src2 format json) from src, xmltable('/r' passing by ref a by value columns b int)
+insert into t select on conflict do nothing
+table only (src) union table src2 *
+update only (t) for portion of p from '2020' to '2021' set (a, b) = row(s.*) from src s
+delete from t for portion of p (daterange('2020', '2021')) using src
+select "char" 'a' from src

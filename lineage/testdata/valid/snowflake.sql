@@ -137,3 +137,9 @@ create dynamic table t target_lag = $l, warehouse = "W", refresh_mode = 'AUTO' s
 create dynamic table t target_lag = '1 day' warehouse = w execute as user u use secondary roles none as select * from src
 create view v with data metric function (db.s.f on (a) expectation e (value > 0)) as select * from src
 create temp view identifier($v) as select * from src
+select &v, &{v}_x, db..f(a), db..t.a, cast(a as varchar(3) collate 'en'), f(a => type object(b int)) from src, &db.t
+with m as model db.s.m version v1 select m!predict(a) from src
+create or replace force view v with data metric function snowflake.core.null_count on (a) as select a from src
+create temp read only table t clone src
+create table t as select a from src copy grants
+select * from dynamic_table_refresh_boundary(src)

@@ -74,3 +74,11 @@ merge into t a using src b on true when matched and b.x then update set c = 1, d
 create table t with (format = 'ORC', partitioned_by = array['a']) as with c as (select 1) select * from c, src with no data
 create table t (a, b) as (values (1, 2)) with data
 create materialized view v grace period interval '1' day to second with (a = 1) as table src
+select json_object(key a || 'x' value 1, key 'b' value b), case a when > 1 then 1 when in (0) then 2 when -1 then 3 end, from src
+select * from table(f(table(src) partition by () order by (a desc)))
+with function f(x int) returns int language python with (handler = 'f') as $$def f(x): return x$$ select f(a) from src
+using external function f(a varchar) returns varchar lambda 'x' select f(a) from src
+create or replace protected multi dialect view v security definer as select * from src
+create external table `db`.`t` (`a` int) location 's3://b'
+insert into t @ branch select a from src
+merge into t using src on true when matched then update set (a = 1, b = 2)
