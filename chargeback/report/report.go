@@ -1,117 +1,180 @@
-// Package report writes a CSV file per brand and period.
+// Package report turns the group's gold tables into what finance reads and books:
+// a page, a workbook, lines, a journal and a FOCUS export, for the group and for
+// each brand. It reads neither the configuration nor the clock, so the same
+// tables always give the same bytes.
 package report
 
 import (
-	"bytes"
-	"encoding/csv"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"strings"
-	"unicode"
+	"time"
+
+	"github.com/shopspring/decimal"
 
 	"tributary/chargeback"
-	"tributary/internal/render"
 )
 
-const header = "period,source,brand,category,table_name,item,amount,currency\n"
-
-// Period is one month's lines.
+// Period is one month's figures.
 type Period struct {
 	Name     string // YYYY-MM.
 	Currency string
 	Lines    []chargeback.Line
+	ClosedAt time.Time // Zero while it is provisional.
+
+	accepted  []string
+	estimates map[[2]string]bool // By source and corrected period.
+	*holding
+	findings
 }
 
-// Write makes dir/PERIOD/BRAND.csv for every brand, with or without lines, and
-// removes the reports of brands and periods that are gone. All files are written
-// before the first is moved into place.
-func Write(dir string, brands []string, periods []Period) (err error) {
-	files := map[string][]byte{}
-	for _, period := range periods {
-		if err := period.addFiles(brands, files); err != nil {
-			return err
-		}
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	stage, err := os.MkdirTemp(dir, ".stage")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(stage)) }()
-	for name, content := range files {
-		if old, _ := os.ReadFile(filepath.Join(dir, name)); bytes.Equal(old, content) {
-			files[name] = nil
-			continue
-		}
-		err := errors.Join(os.MkdirAll(filepath.Dir(filepath.Join(stage, name)), 0o755), os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-		if err := errors.Join(err, os.WriteFile(filepath.Join(stage, name), content, 0o644)); err != nil {
-			return err
-		}
-	}
-	for name, content := range files {
-		if content != nil {
-			if err := os.Rename(filepath.Join(stage, name), filepath.Join(dir, name)); err != nil {
-				return err
-			}
-		}
-	}
-	return removeStale(dir, files)
+// holding is what one run's periods share.
+type holding struct {
+	periods map[string]*Period
+	books   map[string]books
+	rates   map[[2]string]rate // By period and currency.
+	sources []source
+	checks  []check
 }
 
-func (p Period) addFiles(brands []string, files map[string][]byte) error {
-	rows := map[string][][]string{}
-	for _, brand := range brands {
-		rows[brand] = nil
-	}
-	for _, line := range p.Lines {
-		rows[line.Brand] = append(rows[line.Brand], []string{
-			p.Name, render.SpreadsheetText(line.Source), render.SpreadsheetText(line.Brand), string(line.Category),
-			render.SpreadsheetText(line.Table), render.SpreadsheetText(line.Item), line.Amount.StringFixed(2), p.Currency,
-		})
-	}
-	for brand, records := range rows {
-		content := bytes.NewBufferString(header)
-		if err := csv.NewWriter(content).WriteAll(records); err != nil {
-			return err
-		}
-		files[filepath.Join(p.Name, fileName(brand))] = content.Bytes()
-	}
-	return nil
+// findings are a period's rows of the other gold tables. Each list is in the order in which it is shown.
+type findings struct {
+	bills       []bill
+	budgets     []budget
+	days        []day
+	unread      []unreadWork
+	products    []productUse
+	pools       []idlePool
+	recurring   []recurring
+	unallocated []unclaimed
 }
 
-// fileName escapes what a file system could take for more than a name.
-func fileName(brand string) string {
-	var name strings.Builder
-	for _, r := range brand {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_- &", r) {
-			name.WriteRune(r)
-		} else {
-			fmt.Fprintf(&name, "%%%02X", r)
-		}
-	}
-	return name.String() + ".csv"
+type books struct {
+	brand, entity, costCentre, currency, expense, payable string
+	payer, payerCostCentre, payerCurrency                 string
+	receivable, recovery, unallocated                     string
 }
 
-// removeStale knows a report by its header and its rows' brand, so that people's own files stay.
-func removeStale(dir string, current map[string][]byte) error {
-	names, err := fs.Glob(os.DirFS(dir), "[0-9][0-9][0-9][0-9]-[0-9][0-9]/*.csv")
-	for _, name := range names {
-		if _, ok := current[filepath.FromSlash(name)]; ok {
-			continue
-		}
-		content, _ := os.ReadFile(filepath.Join(dir, name))
-		rows, ours := bytes.CutPrefix(content, []byte(header))
-		if first, _ := csv.NewReader(bytes.NewReader(rows)).Read(); len(first) > 2 {
-			ours = ours && fileName(strings.TrimPrefix(first[2], "'")) == filepath.Base(name)
-		}
-		if ours {
-			err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+type rate struct {
+	period, method string
+	value          decimal.Decimal
+}
+
+type source struct {
+	name, engine, region      string
+	lastStatement, lastBilled time.Time
+}
+
+type check struct {
+	lake, model, claim string
+	failures           int64
+}
+
+type bill struct {
+	source, billedCurrency                        string
+	billed, rate                                  *decimal.Decimal // Nil for a bill in several currencies.
+	amount, trueUps, charged, leftOut, notClaimed decimal.Decimal
+	isEstimate                                    bool
+	gaps                                          int64
+	asOf                                          time.Time
+}
+
+type budget struct {
+	brand, currency   string
+	limit             *decimal.Decimal
+	charged, forecast decimal.Decimal
+}
+
+// shape names statements without their SQL.
+type shape struct {
+	source        string
+	id            int64
+	reads, writes []string
+}
+
+type day struct {
+	date       time.Time
+	brand      string
+	statements int64
+	amount     decimal.Decimal
+	usual      *decimal.Decimal
+	cause      shape
+	rise       *decimal.Decimal // Of the cause; nil on a usual day.
+}
+
+type unreadWork struct {
+	table, brand, serves string
+	lastRead             time.Time
+	amount               decimal.Decimal
+}
+
+type productUse struct {
+	table, owner, mode, consumer string
+	reads                        int64
+	full                         decimal.Decimal
+	part                         *decimal.Decimal
+}
+
+type idlePool struct {
+	source, name string
+	idle, busy   decimal.Decimal
+}
+
+type recurring struct {
+	shape
+	brand            string
+	days, statements int64
+	amount           decimal.Decimal
+}
+
+type unclaimed struct {
+	cause, source, table, remedy string
+	amount                       decimal.Decimal
+}
+
+const periodLayout = "2006-01"
+
+// IsPeriod reports whether text is a month as YYYY-MM.
+func IsPeriod(text string) bool {
+	_, err := time.Parse(periodLayout, text)
+	return err == nil
+}
+
+func startOf(period string) time.Time {
+	start, _ := time.Parse(periodLayout, period) // The models write no other form.
+	return start
+}
+
+func endOf(period string) time.Time { return startOf(period).AddDate(0, 1, 0) }
+
+func monthName(period string) string { return startOf(period).Format("January 2006") }
+
+// IsClosed reports whether the figures are frozen.
+func (p *Period) IsClosed() bool { return !p.ClosedAt.IsZero() }
+
+func (p *Period) status() string {
+	if p.IsClosed() {
+		return "closed"
+	}
+	return "provisional"
+}
+
+// runningUntil returns the last day that is counted in a month that isn't over, else zero.
+func (p *Period) runningUntil() (asOf time.Time) {
+	for _, b := range p.bills {
+		if b.asOf.After(asOf) {
+			asOf = b.asOf
 		}
 	}
-	return err
+	if asOf.Before(startOf(p.Name)) || !asOf.AddDate(0, 0, 1).Before(endOf(p.Name)) {
+		return time.Time{}
+	}
+	return asOf
+}
+
+// booksOf gives a brand that has left the configuration the default accounts.
+func (h *holding) booksOf(brand string) books {
+	b, ok := h.books[brand]
+	if !ok {
+		b = h.books[chargeback.Unallocated]
+		b.brand, b.entity, b.costCentre = brand, brand, ""
+	}
+	return b
 }

@@ -4,55 +4,118 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/shopspring/decimal"
 
-	"tributary/chargeback"
 	"tributary/chargeback/report"
 	"tributary/internal/config"
 	"tributary/internal/duck"
 )
 
-// report writes the reports from the published run.
+// report writes the reports from the published run, but for closed periods whose files are there.
 func (r run) report(ctx context.Context) (periods []report.Period, err error) {
 	started := time.Now()
-	gold, err := OpenReader(ctx, r.workspace, config.Group, "gold.chargeback gold.lineage_coverage")
+	var written []string
+	err = withReports(ctx, r.workspace, func(gold *duck.DB, folder *report.Folder) error {
+		coverage, err := coverageOf(ctx, gold)
+		if err != nil {
+			return err
+		}
+		r.Observer.Did(coverage)
+		all, names, err := writeReports(ctx, r.workspace, gold, folder, func(p *report.Period) bool { return !folder.HasClosed(p) })
+		for _, period := range all {
+			periods = append(periods, *period)
+		}
+		written = names
+		return err
+	})
 	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, gold.Close()) }()
-	coverage, err := coverageOf(ctx, gold)
-	if err != nil {
-		return nil, err
-	}
-	r.Observer.Did(coverage)
-
-	var (
-		period, currency string
-		line             chargeback.Line
-	)
-	err = gold.Each(ctx, "select period, source, brand, category, table_name, item, amount, currency from gold.chargeback order by all",
-		[]any{&period, &line.Source, &line.Brand, &line.Category, duck.Optional(&line.Table), duck.Optional(&line.Item), duck.Exact(&line.Amount), &currency},
-		func() error {
-			if n := len(periods); n == 0 || periods[n-1].Name != period {
-				periods = append(periods, report.Period{Name: period, Currency: currency})
-			}
-			last := &periods[len(periods)-1]
-			last.Lines = append(last.Lines, line)
-			return nil
-		})
-	if err != nil {
-		return nil, err
-	}
-	if err := report.Write(r.workspace.Path(r.workspace.Reports), r.workspace.BrandNames(), periods); err != nil {
 		return nil, fmt.Errorf("gold is published, but the reports couldn't be written: %w", err)
 	}
 	r.Observer.Did(Step{
 		Lake: config.Group, Name: "reports", Took: time.Since(started),
-		Summary: Count(len(periods), "period") + " in " + r.workspace.Reports + "/",
+		Summary: Count(len(written), "period") + " in " + r.workspace.Reports + "/",
 	})
 	return periods, nil
+}
+
+// Report writes a period's reports again, or with "" every period's, and returns the periods' names.
+func Report(ctx context.Context, workspace *config.Config, period string) (written []string, err error) {
+	err = withReports(ctx, workspace, func(gold *duck.DB, folder *report.Folder) error {
+		all, names, err := writeReports(ctx, workspace, gold, folder, func(p *report.Period) bool { return period == "" || p.Name == period })
+		if written = names; err != nil || period == "" || written != nil {
+			return err
+		}
+		cause := "no period " + period + " is published"
+		if len(all) > 0 {
+			cause += "; they run from " + all[0].Name + " to " + all[len(all)-1].Name
+		}
+		return &config.Error{Cause: cause}
+	})
+	return written, err
+}
+
+// withReports takes its turn before it opens gold, so that older figures never replace newer ones.
+func withReports(ctx context.Context, workspace *config.Config, use func(*duck.DB, *report.Folder) error) (err error) {
+	turn := flock.New(filepath.Join(workspace.LakeDir(config.Group), "reports.lock"))
+	// With no lake, OpenReader says so.
+	if _, err := turn.TryLockContext(ctx, 50*time.Millisecond); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	defer func() { err = errors.Join(err, turn.Unlock()) }()
+	gold, err := OpenReader(ctx, workspace, config.Group, report.Tables+" gold.lineage_coverage")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, gold.Close()) }()
+	folder, err := report.OpenFolder(workspace.Path(workspace.Reports))
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(gold, folder), folder.Close())
+}
+
+// writeReports returns every period, and the names of the wanted ones.
+func writeReports(
+	ctx context.Context, workspace *config.Config, gold *duck.DB, folder *report.Folder, wanted func(*report.Period) bool,
+) (all []*report.Period, written []string, err error) {
+	if all, err = report.Load(ctx, gold, func(p *report.Period) bool { return !p.IsClosed() && wanted(p) }); err != nil {
+		return nil, nil, err
+	}
+	for _, period := range all {
+		if !wanted(period) {
+			continue
+		}
+		if period.IsClosed() {
+			if period, err = loadClosed(ctx, workspace, period.Name); err != nil {
+				return nil, nil, err
+			}
+		}
+		if err := folder.Stage(ctx, period); err != nil {
+			return nil, nil, err
+		}
+		written = append(written, period.Name)
+	}
+	return all, written, folder.Commit(all)
+}
+
+// loadClosed reads a period from the run that its close pinned.
+func loadClosed(ctx context.Context, workspace *config.Config, name string) (*report.Period, error) {
+	gold, err := OpenClosed(ctx, workspace, name, report.Tables)
+	if err != nil {
+		return nil, err
+	}
+	isIt := func(p *report.Period) bool { return p.Name == name }
+	periods, err := report.Load(ctx, gold, isIt)
+	if err := errors.Join(err, gold.Close()); err != nil {
+		return nil, err
+	}
+	return periods[slices.IndexFunc(periods, isIt)], nil // Its row of gold.closings makes it one.
 }
 
 // coverageOf says for how many statements, and how much of their cost, the tables are known.
