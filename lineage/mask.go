@@ -70,6 +70,7 @@ type masker struct {
 	statementStart int // In out.
 	sourceStart    int // Of the statement, in src.
 	codeNesting    int
+	rows           rowFinder
 	frame          maskFrame
 	depth          int
 	outer          [48]maskFrame // Deeper brackets forget their context, and keep no ordinals.
@@ -242,7 +243,7 @@ func (m *masker) punctuation(c byte, after int) int {
 		statement := m.src[m.sourceStart:after]
 		if m.sourceStart = after; m.dialect.copiesFromClient(statement) {
 			var closed bool
-			if after, closed = m.dialect.endOfRows(m.src, after); !closed {
+			if after, closed = m.rows.endOfRows(m.dialect, m.src, after); !closed {
 				m.out = append(m.out, " '?"...)
 			}
 			m.sourceStart = after

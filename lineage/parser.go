@@ -36,6 +36,7 @@ type parser struct {
 	pos     int
 	tok     *token // tokens[pos].
 	nesting int
+	rows    rowFinder
 
 	statements  []*Statement
 	variables   map[string]bool // Declared so far in the script.

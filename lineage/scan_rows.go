@@ -21,25 +21,29 @@ func (d *Dialect) copiesFromClient(statement string) bool {
 	return false
 }
 
+// rowFinder finds the rows in one text, from left to right.
+type rowFinder struct {
+	exhausted bool // No line ahead ends rows. Searching again would take quadratic time.
+}
+
 // endOfRows returns the offset after the line \. that ends the rows starting at i.
 // In a server's log there are none, since they were sent apart. Whatever is not
 // plainly more SQL is taken for rows that were cut off.
-func (d *Dialect) endOfRows(src string, i int) (end int, closed bool) {
+func (f *rowFinder) endOfRows(d *Dialect, src string, i int) (end int, closed bool) {
 	rest := src[i:]
 	kind, start, end := d.scanPast(rest, 0)
-	isCode := d.looksLikeCode(rest, false) || equalsAny(rest[start:end], "commit", "end", "rollback")
 	if kind == tokenWord && !strings.Contains(rest[:start], "\n") {
 		return i, true // Rows start on a line of their own.
 	}
-	length := 0
-	for line := range strings.Lines(rest) {
-		if length += len(line); strings.TrimSpace(line) == `\.` {
-			return i + length, true
+	if length := 0; !f.exhausted {
+		for line := range strings.Lines(rest) {
+			if length += len(line); strings.TrimSpace(line) == `\.` {
+				return i + length, true
+			}
 		}
-		if isCode && d.copiesFromClient(line) {
-			break // Looking past each of many such statements would take quadratic time.
-		}
+		f.exhausted = true
 	}
+	isCode := d.looksLikeCode(rest, false) || equalsAny(rest[start:end], "commit", "end", "rollback")
 	if kind == tokenEnd || isCode && strings.HasSuffix(strings.TrimSpace(rest), ";") {
 		return i, true
 	}
@@ -51,7 +55,7 @@ func (p *parser) skipRows(start, end int) int {
 	if !p.dialect.copiesFromClient(p.src[start:end]) {
 		return end
 	}
-	after, closed := p.dialect.endOfRows(p.src, end)
+	after, closed := p.rows.endOfRows(p.dialect, p.src, end)
 	if !closed {
 		p.failAt(end, `the rows after COPY do not end with \.`)
 	}
