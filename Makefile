@@ -1,8 +1,10 @@
 GOLANGCI_LINT := v2.15.0
 TOOLS := $(CURDIR)/.tools
 PYTHON := $(TOOLS)/venv/bin
+TRINO := 434
+PEERS := sqlglot sqlglot-30.17 sqlglotc openlineage-sql acryl-datahub collate-sqllineage
 
-.PHONY: build test lint interop bench fuzz clean
+.PHONY: build test lint interop bench bench-lineage fuzz clean
 
 build:
 	go build -o bin/tributary ./cmd/tributary
@@ -16,12 +18,15 @@ lint: $(TOOLS)/golangci-lint $(PYTHON)/installed
 	$(PYTHON)/ruff format --check .
 	$(PYTHON)/mypy
 
-# Needs PostgreSQL's server programs; .ci/run shows how to get them.
-interop: build $(PYTHON)/installed
+# Needs PostgreSQL's server programs, which .ci/run shows how to get, and micromamba.
+interop: build $(PYTHON)/installed $(TOOLS)/trino/installed
 	$(PYTHON)/pytest interop
 
 bench:
 	go test ./benchmarks -run '^$$' -bench . -benchtime 1x -timeout 30m
+
+bench-lineage: build $(PEERS:%=$(TOOLS)/peers/%/installed)
+	python3 benchmarks/lineage_peers.py
 
 FUZZTIME ?= 30s
 fuzz:
@@ -36,6 +41,18 @@ $(TOOLS)/golangci-lint:
 $(PYTHON)/installed: interop/requirements.txt
 	python3 -m venv $(TOOLS)/venv
 	$(PYTHON)/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+$(TOOLS)/trino/installed:
+	@command -v micromamba >/dev/null || { \
+		echo "The interop tests need Trino, which micromamba installs from conda-forge. Put micromamba on the PATH." >&2; \
+		exit 1; }
+	micromamba create --yes --quiet --prefix $(@D) --override-channels --channel conda-forge trino-server=$(TRINO)
+	touch $@
+
+$(TOOLS)/peers/%/installed: benchmarks/requirements.txt
+	python3 -m venv $(@D)
+	grep '# $*$$' $< | $(@D)/bin/pip install --quiet --disable-pip-version-check -r /dev/stdin
 	touch $@
 
 clean:
