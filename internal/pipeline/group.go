@@ -79,12 +79,14 @@ func (l *lakeRun) exposeAggregates(ctx context.Context, states map[string]map[st
 	if err := errors.Join(l.Judge(ready), l.Judge(current)); err != nil {
 		return err
 	}
+	unions := map[string]string{}
 	for table, parts := range queries {
-		if err := l.Expose(ctx, table, strings.Join(parts, " union all by name ")); err != nil {
+		unions[table] = strings.Join(parts, " union all by name ")
+		if err := l.Expose(ctx, table, unions[table]); err != nil {
 			return err
 		}
 	}
-	return nil
+	return l.respell(ctx, unions)
 }
 
 func pipelineLineage(context.Context) (model.Rows, error) {
