@@ -26,12 +26,20 @@ type store struct {
 }
 
 func openSQLite(path string, writable bool) (*sql.DB, error) {
-	// A rollback journal keeps the catalog in one file, which copies and opens read-only.
 	options := "_pragma=busy_timeout(30000)&mode=ro"
 	if writable {
-		options = "_pragma=busy_timeout(30000)&_pragma=journal_mode(truncate)&_txlock=immediate"
+		// A write-ahead log spares each of a run's many commits a wait for the disk.
+		options = "_pragma=busy_timeout(30000)&_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_txlock=immediate"
 	}
 	return sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+"?"+options)
+}
+
+// closeWritable folds the log back into one file, which can be copied and opened
+// read-only. While a reader has it open that fails, and the log stays beside it.
+func (s *store) closeWritable() error {
+	s.db.SetMaxOpenConns(1)
+	_, _ = s.db.Exec("pragma busy_timeout = 200; pragma wal_checkpoint(full); pragma journal_mode = delete")
+	return s.db.Close()
 }
 
 func openStore(dir, name string, writable bool) (*store, error) {

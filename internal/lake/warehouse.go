@@ -77,7 +77,7 @@ func (w *Warehouse) Append(ctx context.Context, c Append) error {
 
 // Close gives the commits their times, which iceberg-go takes from the clock.
 func (w *Warehouse) Close() error {
-	errs := []error{w.engine.Close(), w.db.Close()}
+	errs := []error{w.engine.Close(), w.closeWritable()}
 	for name, path := range w.latest {
 		errs = append(errs, backdate(path, w.times[name]))
 	}

@@ -60,7 +60,7 @@ func (w *Writer) SpillDir() string { return filepath.Join(w.dir, ".spill") }
 
 // Close deletes what was drafted and not committed, and unlocks the lake.
 func (w *Writer) Close() error {
-	return errors.Join(os.RemoveAll(w.SpillDir()), w.Discard(), w.Lake.Close(), w.lock.Close())
+	return errors.Join(os.RemoveAll(w.SpillDir()), w.Discard(), w.closeWritable(), w.lock.Close())
 }
 
 // Discard drops every draft.
