@@ -52,7 +52,8 @@ func (s *statement) savings() amounts {
 func (s *statement) unreadTable() *table {
 	t := &table{
 		title: "Built but not read", sheet: "Unread", totals: true,
-		note: "The saving is what this month's statements cost for the table, and for the tables upstream that feed nothing else. " +
+		note: "The saving is what this month's statements cost for the table, and for the tables upstream that feed nothing else; " +
+			"cost from inputs that have other uses would stay. " +
 			"Ask the owner first: a read outside the query histories is not seen.",
 		columns: []column{{"Table", text}, {"Brand", text}, {"Last read", date}, {"Only for it", text}, {"Own cost", money}, {"Upstream", money}, {"Saving", money}},
 	}

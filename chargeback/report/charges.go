@@ -52,7 +52,7 @@ func (s *statement) brandTable() *table {
 		return &table{}
 	}
 	charged := sumBy(s.period.Lines, byBrand)
-	t := &table{title: "By brand", sheet: "Brands", columns: []column{{"Brand", text}, {"Cost centre", aside}}}
+	t := &table{title: "By brand", sheet: "Brands", columns: []column{{"Brand", text}, {"Cost centre", text}}}
 	s.comparison(t, byBrand, func(brand string) []any {
 		var name any = brand
 		if _, ok := charged[brand]; ok {
@@ -67,7 +67,7 @@ func (s *statement) brandTable() *table {
 }
 
 func (s *statement) categoryTable() *table {
-	t := &table{title: "By kind of cost", sheet: "Kinds", columns: []column{{"Kind", text}, {"What it is", aside}}}
+	t := &table{title: "By kind of cost", sheet: "Kinds", columns: []column{{"Kind", text}, {"What it is", text}}}
 	return s.comparison(t, byCategory, func(name string) []any {
 		category := categories[chargeback.Category(name)]
 		return []any{category.name, category.meaning}
@@ -112,14 +112,11 @@ func (s *statement) driverTable() *table {
 // paceNote separates the calendar's part in the change from the rest.
 func (s *statement) paceNote() string {
 	days, daysBefore := endOf(s.period.Name).AddDate(0, 0, -1).Day(), startOf(s.period.Name).AddDate(0, 0, -1).Day()
-	if until := s.period.runningUntil(); !until.IsZero() {
-		days = until.Day()
-	}
 	scaled := func(lines []chargeback.Line, by int) decimal.Decimal {
 		return sum(lines).Sub(sumBy(lines, byCategory)[string(chargeback.TrueUp)]).Mul(decimal.NewFromInt(int64(by)))
 	}
 	before := scaled(s.previous, days)
-	if days == daysBefore || before.IsZero() {
+	if days == daysBefore || before.IsZero() || !s.period.runningUntil().IsZero() {
 		return ""
 	}
 	return fmt.Sprintf("This compares %s with %d. Per day, and without true-ups, the change is %s.",
@@ -129,7 +126,7 @@ func (s *statement) paceNote() string {
 func (s *statement) topTables() *table {
 	t := &table{
 		title: "Costliest tables", sheet: "Tables", totals: true, note: "What is charged for each table, after it has passed cost on to the tables built from it.",
-		columns: []column{{"Table", text}, {"Kind", aside}, {"Paid by", text}, {"Charged", money}},
+		columns: []column{{"Table", text}, {"Kind", text}, {"Paid by", text}, {"Charged", money}},
 	}
 	lines := keep(s.period.Lines, func(l chargeback.Line) bool { return l.Table != "" })
 	sums, byName := sumBy(lines, byTable), groupBy(lines, byTable)
@@ -224,7 +221,7 @@ func (s *statement) checkTable() *table {
 
 func (s *statement) freshnessTable() *table {
 	t := &table{title: "Freshness", sheet: "Freshness", columns: []column{
-		{"Source", text}, {"Engine", aside}, {"Region", text}, {"History up to", date}, {"Bill up to", date},
+		{"Source", text}, {"Engine", text}, {"Region", text}, {"History up to", date}, {"Bill up to", date},
 	}}
 	t.note = "A fixed monthly cost has no bill."
 	if s.period.IsClosed() {

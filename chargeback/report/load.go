@@ -136,7 +136,7 @@ func (l *loader) loadFindings(ctx context.Context) error {
 		c unclaimed
 	)
 	return errors.Join(
-		each("gold.budgets", "brand, currency, budget, charged, forecast", "brand",
+		each("gold.budgets", "brand, currency, budget, charged, forecast", "forecast / nullif(budget, 0) desc nulls last, brand",
 			[]any{&b.brand, &b.currency, orNil{&b.limit}, duck.Exact(&b.charged), duck.Exact(&b.forecast)},
 			func(p *Period) { p.budgets = append(p.budgets, b) }),
 		each("gold.daily_cost", "day, brand, statements, amount, usual_amount, cause_source, cause_shape_id, cause_reads, cause_writes, cause_amount", "day, brand",

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -93,6 +94,23 @@ func (s *statement) page(o outline) ([]byte, error) {
 	return content.Bytes(), err
 }
 
+// asides are the columns that a phone leaves out, by the table's sheet.
+var asides = map[string][]string{
+	"Brands":         {"Cost centre", "Share", "Last month", "Change %"},
+	"Kinds":          {"What it is", "Share", "Last month", "Change %"},
+	"Change":         {"Last month"},
+	"Tables":         {"Kind", "Paid by"},
+	"Reconciliation": {"As billed", "In", "Rate", "Bill", "True-ups", "Difference"},
+	"Checks":         {"Where"},
+	"Freshness":      {"Engine", "Region"},
+	"Budgets":        {"Budget", "Forecast", "Of budget"},
+	"Unread":         {"Brand", "Last read", "Only for it", "Own cost", "Upstream"},
+	"Unusual days":   {"Cost", "Usual", "Shape"},
+	"Idle":           {"Busy", "Idle share"},
+	"Recurring":      {"Source", "Shape", "Runs"},
+	"Products":       {"Owner", "Paid by", "Consumers"},
+}
+
 // view is nil for a table with no rows.
 func (t *table) view(most int) *tableView {
 	if len(t.rows) == 0 {
@@ -100,13 +118,15 @@ func (t *table) view(most int) *tableView {
 	}
 	cells := func(row []any) (views []cellView) {
 		for i, cell := range row {
-			views = append(views, t.columns[i].kind.view(cell))
+			if views = append(views, t.columns[i].kind.view(cell)); slices.Contains(asides[t.sheet], t.columns[i].name) {
+				views[i].Class += " aside"
+			}
 		}
 		return views
 	}
-	view := &tableView{Title: t.title, Note: t.note}
-	for _, c := range t.columns {
-		view.Header = append(view.Header, cellView{Class: c.kind.view(nil).Class, Parts: []string{c.name}})
+	view := &tableView{Title: t.title, Note: t.note, Header: cells(make([]any, len(t.columns)))}
+	for i, c := range t.columns {
+		view.Header[i].Parts = []string{c.name}
 	}
 	shown := t.rows
 	if len(shown) > most+1 {
@@ -140,8 +160,8 @@ func (k kind) view(cell any) cellView {
 	case string:
 		if k == verdict {
 			view.Class = "good"
-		} else if len(value) > longName && !strings.Contains(value, " ") {
-			view.Parts = strings.SplitAfter(value, ".")
+		} else if len(value) > longName {
+			view.Class, view.Parts = "long", strings.SplitAfter(value, ".")
 		}
 	case decimal.Decimal:
 		if k == share {
@@ -149,10 +169,6 @@ func (k kind) view(cell any) cellView {
 		}
 	}
 	switch {
-	case k == growth:
-		view.Class = "number aside"
-	case k == aside:
-		view.Class = "aside"
 	case k.isNumber():
 		view.Class = "number"
 	case k == date:

@@ -35,7 +35,6 @@ type kind int
 const (
 	text     kind = iota // string, bool or link.
 	id                   // string, which few readers need.
-	aside                // string, which a narrow page leaves out.
 	verdict              // string: good or bad news, see alert.
 	date                 // time.Time.
 	count                // int64.

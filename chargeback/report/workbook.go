@@ -15,7 +15,7 @@ import (
 )
 
 var numberFormats = map[kind]string{
-	text: "@", aside: "@", id: "@", verdict: "@", date: "yyyy-mm-dd", count: "#,##0", money: "#,##0.00", figure: "#,##0.00",
+	text: "@", id: "@", verdict: "@", date: "yyyy-mm-dd", count: "#,##0", money: "#,##0.00", figure: "#,##0.00",
 	change: "+#,##0.00;-#,##0.00;0.00", share: "0.0%", growth: "+0.0%;-0.0%;0.0%", exchange: "0.00000000",
 }
 
