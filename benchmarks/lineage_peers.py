@@ -21,7 +21,7 @@ from typing import IO, Any
 from peer_adapters import ADAPTERS, PUBLIC, Json
 
 ROOT = Path(__file__).resolve().parents[1]
-ROUNDS = 5
+ROUNDS = 3
 SECONDS_PER_ROUND = 2.0
 TAKE_NO_SCHEMAS = {"openlineage-sql", "collate-sqllineage"}
 LEAST_SPEEDUP = {"sqlglot": 40, "sqlglot-30.17": 40, "openlineage-sql": 2}
@@ -39,7 +39,7 @@ class Analyser:
     library_speeds: list[float] = field(default_factory=list)
 
     def request(self, case: Json) -> bytes:
-        hidden = {"expect", "label", *(["schema"] if self.name in TAKE_NO_SCHEMAS else [])}
+        hidden = {"expect", "label", *(["schema"] if self.name.split()[0] in TAKE_NO_SCHEMAS else [])}
         shown = {key: value for key, value in case.items() if key not in hidden}
         # No text is sent twice, so that no cache can answer.
         return json.dumps(shown | {"sql": f"/* {next(serial_numbers)} */ {case['sql']}"}).encode() + b"\n"
@@ -72,7 +72,7 @@ def started(name: str) -> Iterator[Analyser]:
     command = [f"{ROOT}/bin/tributary", "parse", "--jsonl"]
     if name in ADAPTERS:
         command = [
-            f"{ROOT}/.tools/peers/{name}/bin/python",
+            f"{ROOT}/.tools/peers/{name.split()[0]}/bin/python",
             "-B",
             f"{ROOT}/benchmarks/peer_adapters.py",
             name,

@@ -14,7 +14,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -108,18 +108,23 @@ def datahub() -> Adapter:
             found = lineage(case["sql"], schemas, case.get("default_catalog"), case.get("default_schema"))
         if found.debug_info.table_error:
             raise found.debug_info.table_error
-        edges = [
-            (f"{name(source.table)}.{source.column}", f"{name(to.downstream.table)}.{to.downstream.column}")
-            for to in found.column_lineage or []
-            for source in to.upstreams
-        ]
-        return answer(map(name, found.in_tables), map(name, found.out_tables), edges)
+        # What follows are the cases' conventions: a field counts as its column, an output called _col_1
+        # keeps that name, and the target of a change is no read.
+        edges = []
+        for position, to in enumerate(found.column_lineage or []):
+            column = f"_col_{position}" if "(" in to.downstream.column else to.downstream.column
+            target = f"{name(to.downstream.table)}.{column}"
+            edges += [(f"{name(c.table)}.{c.column.partition('.')[0]}", target) for c in to.upstreams]
+        changed = found.out_tables if found.query_type.name in ("UPDATE", "DELETE", "MERGE") else []
+        reads = [table for table in found.in_tables if table not in changed]
+        return answer(map(name, reads), map(name, found.out_tables), edges)
 
     return analyse
 
 
-def collate() -> Adapter:
-    runner = import_module("collate_sqllineage.runner").LineageRunner
+def collate(parser: str) -> Adapter:
+    library = import_module("collate_sqllineage.runner")
+    runner = partial(library.LineageRunner, analyzer=getattr(library, f"{parser}LineageAnalyzer"))
     output = "query_output"  # It traces columns only into a table.
 
     def analyse(case: Json) -> Json:
@@ -142,13 +147,15 @@ def collate() -> Adapter:
     return analyse
 
 
-ADAPTERS = {
+# The first word of a name is that of its environment.
+ADAPTERS: dict[str, Callable[[], Adapter]] = {
     "sqlglot": sqlglot,
     "sqlglot-30.17": sqlglot,  # It still guesses at tables without schemas, and so scores better.
     "sqlglotc": sqlglot,
     "openlineage-sql": openlineage,
     "acryl-datahub": datahub,
-    "collate-sqllineage": collate,
+    "collate-sqllineage": partial(collate, "SqlGlot"),  # Its default.
+    "collate-sqllineage with sqlfluff": partial(collate, "SqlFluff"),
 }
 
 
