@@ -7,7 +7,8 @@ create macro whole(number) as cast(number as hugeint);
 create macro units(amount) as whole(money(amount) * 1000000000000);
 create macro quotient(dividend, divisor) as dividend // divisor;
 create macro from_units(units) as money(cast(units as decimal(38, 0)) * 0.000000000001);
-create macro share_of_units(units, part, total) as (units * part + sign(units) * sign(part) * (total // 2)) // total;
+create macro share_of_units(units, part, total) as -- In two steps, as units * part may not fit.
+    units // total * part + (units % total * part + sign(units) * sign(part) * (total // 2)) // total;
 create macro share(amount, part, total) as from_units(share_of_units(units(amount), part, total));
 create macro times(amount, factor) as share(amount, units(factor), units(1));
 

@@ -25,7 +25,7 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Ingest, model, gate and report",
-		Long:  "Reads what is new, rebuilds what it touches, and publishes it if every gate passes.\nPrints each brand's total, and writes a CSV file per brand and period.",
+		Long:  "Reads what is new, rebuilds what it touches, and publishes it if every gate passes.\nPrints each brand's total, and writes the reports for each period.",
 		Example: `  tributary run
   tributary run --region eu && tributary run --region uk && tributary run --group
   tributary run --rebuild --as-of 2026-03-31`,

@@ -9,7 +9,14 @@ currency: EUR                       # Every figure is reported in it.
 # `chargeback` tag or a contract may name a brand, or one of its labels.
 brands:
   north: {labels: [cc-100], principals: ["north_*", "*@north.example"]}
-  south: {labels: [cc-200], principals: ["south_*"]}
+  south:
+    labels: [cc-200]
+    principals: ["south_*"]
+    # cost_centre: cc-200           # For the journal, which is in the brand's own currency.
+    # currency: GBP
+    # budget: 12000                 # Per month, in that currency.
+
+# journal: {entity: holding, receivable_account: "1460", recovery_account: "4830"}
 
 # Keep the sources that you have. export-sql/ makes their files.
 sources:

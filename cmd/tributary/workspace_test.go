@@ -66,6 +66,7 @@ func (w workspace) figures() map[string][][]string {
 	for _, table := range []string{
 		"chargeback", "reconciliation", "table_lineage", "column_lineage", "table_cost",
 		"table_usage", "column_usage", "table_freshness", "lineage_coverage",
+		"budgets", "daily_cost", "recurring_statements", "unread_work", "product_cost", "idle_pools", "unallocated_cost",
 	} {
 		figures[table] = w.rows("select * from gold." + table + " order by all")
 	}

@@ -24,7 +24,7 @@ needed as (
     select period, reporting from pairs
 ),
 published as (
-    select day, currency, cast(rate * 100000000 as bigint) as rate from silver.daily_rates where age = 1
+    select day, currency, cast(money(rate) * 100000000 as bigint) as rate from silver.daily_rates where age = 1
 ),
 means as (
     select
