@@ -1,10 +1,11 @@
 GOLANGCI_LINT := v2.15.0
 TOOLS := $(CURDIR)/.tools
 PYTHON := $(TOOLS)/venv/bin
+CONDA = micromamba create --yes --quiet --prefix $(@D) --override-channels --channel conda-forge
 TRINO := 434
 PEERS := sqlglot sqlglot-30.17 sqlglotc openlineage-sql acryl-datahub collate-sqllineage
 
-.PHONY: build test lint interop bench bench-lineage fuzz clean
+.PHONY: build test lint interop bench bench-lineage fuzz micromamba clean
 
 build:
 	go build -o bin/tributary ./cmd/tributary
@@ -18,14 +19,47 @@ lint: $(TOOLS)/golangci-lint $(PYTHON)/installed
 	$(PYTHON)/ruff format --check .
 	$(PYTHON)/mypy
 
-# Needs PostgreSQL's server programs, which .ci/run shows how to get, and micromamba.
-interop: build $(PYTHON)/installed $(TOOLS)/trino/installed
+# Needs micromamba, and the system packages that .ci/run installs.
+interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/focus/installed
 	$(PYTHON)/pytest interop
 
 bench:
 	go test ./benchmarks -run '^$$' -bench . -benchtime 1x -timeout 30m
 
 bench-lineage: build $(PEERS:%=$(TOOLS)/peers/%/installed)
+	python3 benchmarks/lineage_peers.py
+
+FUZZTIME ?= 30s
+fuzz:
+	@grep -rEo --include='*_test.go' '^func Fuzz\w+' . | sed -E 's|/[^/]*:func | |' | \
+	while read -r package target; do \
+		go test $$package -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit 1; \
+	done
+
+$(TOOLS)/golangci-lint:
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
+
+$(PYTHON)/installed: interop/requirements.txt
+	python3 -m venv $(TOOLS)/venv
+	$(PYTHON)/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+$(TOOLS)/trino/installed: | micromamba
+	$(CONDA) trino-server=$(TRINO)
+	touch $@
+
+# The validator needs a newer Python than the rest.
+$(TOOLS)/focus/installed: interop/requirements-focus.txt | micromamba
+	$(CONDA) python=3.12 pip
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --root-user-action ignore -r $<
+	touch $@
+
+micromamba:
+	@command -v micromamba >/dev/null || { \
+		echo "The interop tests install Trino and Python from conda-forge. Put micromamba on the PATH." >&2; \
+		exit 1; }
+
+$(TOOLS)/peers/%/installed)
 	python3 benchmarks/lineage_peers.py
 
 FUZZTIME ?= 30s
