@@ -3,31 +3,33 @@ package openmetadata
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 )
 
 // findOwners looks the contracts' owners up. Users and teams are never created.
 func (p *push) findOwners(ctx context.Context) map[string]reference {
-	named, found := map[string]bool{}, map[string]reference{}
+	var named, unknown []string
 	for _, t := range p.tables {
 		if t.facts.Contract != nil {
-			for _, owner := range t.facts.Contract.Owners {
-				named[owner] = owner != ""
-			}
+			named = append(named, t.facts.Contract.Owners...)
 		}
 	}
-	maps.DeleteFunc(named, func(_ string, hasName bool) bool { return !hasName })
-	each(ctx, p, slices.Collect(maps.Keys(named)), func(name string) {
-		owner, err := p.findOwner(ctx, name)
-		if !p.failed("find owner "+name, err) && owner.ID == "" {
-			p.skip("owner %s: the server has no such user or team", name)
+	slices.Sort(named)
+	named = slices.DeleteFunc(slices.Compact(named), func(name string) bool { return name == "" })
+	found := map[string]reference{}
+	each(ctx, p, named, func(name string) {
+		if owner, err := p.findOwner(ctx, name); !p.failed("find owner "+name, err) {
+			p.mutex.Lock()
+			defer p.mutex.Unlock()
+			if found[name] = owner; owner.ID == "" {
+				unknown = append(unknown, name)
+			}
 		}
-		p.mutex.Lock()
-		defer p.mutex.Unlock()
-		found[name] = owner
 	})
+	if slices.Sort(unknown); unknown != nil {
+		p.skip("owners that are no user or team on the server: %s", strings.Join(unknown, ", "))
+	}
 	return found
 }
 

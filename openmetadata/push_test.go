@@ -113,7 +113,7 @@ func TestOurOwnFactsFollowGold(t *testing.T) {
 	w.catalog.Stages = append(w.catalog.Stages, om.Stage{Lake: "uk", Started: later, Finished: later})
 	w.catalog.Tables[raw].Joins[0].Statements = 9
 	w.catalog.Edges[0].SQL = ""
-	require.Equal(t, []string{"owner nobody: the server has no such user or team"}, w.push().Skipped)
+	require.Equal(t, []string{"owners that are no user or team on the server: nobody"}, w.push().Skipped)
 
 	require.Equal(t, []string{"sales"}, texts(w.stored("table "+lakeFQN).Get("owners.#.id")))
 	require.False(t, w.table(lakeFQN).Get("extension.tributaryMonthlyCost").Exists())

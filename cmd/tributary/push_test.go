@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
@@ -77,12 +78,11 @@ func bodiesOf(requests []standin.Request) string {
 
 func TestPushOfTheDemo(t *testing.T) {
 	t.Parallel()
-	dir, today := t.TempDir(), time.Now().UTC().Truncate(24*time.Hour)
-	// It ends today, since the server takes only recent joins.
-	_, err := fixtures.Write(t.Context(), dir, fixtures.Options{Statements: 3000, Seed: 1, End: today})
+	dir := t.TempDir()
+	_, err := fixtures.Write(t.Context(), dir, fixtures.Options{Statements: 3000, Seed: 1, End: time.Date(2026, time.March, 31, 0, 0, 0, 0, time.UTC)})
 	require.NoError(t, err)
 	p := startPushing(t, workspace{t, dir})
-	code, _, stderr := p.try("run")
+	code, _, stderr := p.try("run", "--as-of", "2026-03-31")
 	require.Zero(t, code, stderr)
 	require.NotContains(t, stderr, "left out")
 	first := p.server.TakeTraffic()
@@ -120,7 +120,6 @@ func TestPushOfTheDemo(t *testing.T) {
 		require.Equal(t, "PII.Sensitive", tables[row[0]].Get(`columns.#(name=="`+row[1]+`").tags.0.tagFQN`).Str, row)
 	}
 	require.Len(t, p.stored("dataContract "), len(p.rows("select * from gold.contract_status")))
-	require.NotEmpty(t, p.stored("joins "))
 	require.Equal(t, "Success", p.stored("testCase ")["tributary.lake.gold.table_lineage.group_no_loops"].Get("testCaseResult.testCaseStatus").Str)
 
 	// By default no SQL and no user leaves a region.
@@ -135,7 +134,7 @@ func TestPushOfTheDemo(t *testing.T) {
 	require.Empty(t, p.server.TakeTraffic().Writes)
 
 	p.write("tributary.yaml", p.settings+"  sql_regions: uk\n")
-	p.must("run")
+	p.must("run", "--as-of", "2026-03-31")
 	require.Equal(t, []string{"thistle_snowflake", "wren_bigquery"}, p.column("select distinct source from gold.shared_queries where source not like 'trino%'"))
 	require.Len(t, p.stored("query "), len(p.rows("select distinct sql_text from gold.shared_queries where reason = 'top'")))
 	require.NotEmpty(t, p.stored("cost "))
@@ -184,6 +183,20 @@ func TestPushOfAShop(t *testing.T) {
 	require.Equal(t, "insert into mart(net, who) select gross, buyer from orders where buyer = ?", edge().Get("sqlQuery").Str)
 	require.NotRegexp(t, "Deniz|ayla", p.server.Snapshot())
 
+	// A night with nothing new has only itself to tell of.
+	p.server.TakeTraffic()
+	p.must("run", "--as-of", "2026-03-31")
+	writes := p.server.TakeTraffic().Writes
+	require.Len(t, writes, 1, bodiesOf(writes))
+	require.Equal(t, "/pipelines/tributary.run/status", writes[0].Path)
+
+	otherPush := flock.New(p.path("lake/group/push.lock"))
+	require.NoError(t, otherPush.Lock())
+	code, _, stderr = p.try("push")
+	require.Equal(t, exitIncomplete, code)
+	require.Contains(t, stderr, "another push")
+	require.NoError(t, otherPush.Close())
+
 	// OpenMetadata 23183: a push doesn't load the log. It needs none of a region's statements.
 	require.NoError(t, os.RemoveAll(p.path("lake/main/silver")))
 	require.NoError(t, os.RemoveAll(p.path("lake/main/bronze")))
@@ -202,11 +215,12 @@ func TestPushOfAShop(t *testing.T) {
 	}))
 }
 
-func TestPushShowsAStoppedRun(t *testing.T) {
+func TestPushOfJoinsAndOfAStoppedRun(t *testing.T) {
 	t.Parallel()
 	w := workspace{t, t.TempDir()}
 	w.write("tributary.yaml", "currency: EUR\nsources:\n  shop: {engine: postgres, queries: \"*.csv\"}\n")
-	w.write("log.csv", shopHistory)
+	yesterday := time.Now().UTC().AddDate(0, 0, -1).Format(time.DateOnly) // The server takes only recent joins.
+	w.write("log.csv", strings.NewReplacer("2026-03-02", yesterday, "from orders", "from orders join people using (buyer)").Replace(shopHistory))
 	w.must("run")
 	p := startPushing(t, w)
 	p.write("bad.csv", strings.Replace(shopHistory, "2026-03-02 10:00:00.000", "2026-03-45 10:00:00.000", 1))
@@ -215,6 +229,7 @@ func TestPushShowsAStoppedRun(t *testing.T) {
 	require.Empty(t, p.server.TakeTraffic().Requests)
 
 	p.must("push")
+	require.Equal(t, "1", p.stored("joins ")[yesterday+" with shop.dwh.public.people of shop.dwh.public.orders"].Raw)
 	require.Equal(t, "Failed", p.stored("pipeline ")["tributary.run"].Get("pipelineStatus.executionStatus").Str)
 	require.True(t, slices.ContainsFunc(slices.Collect(maps.Values(p.stored("testCase "))), func(testCase gjson.Result) bool {
 		return strings.HasSuffix(testCase.Get("testCaseResult.result").Str, "The run was stopped.")

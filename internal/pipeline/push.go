@@ -1,13 +1,17 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"tributary/internal/config"
 	"tributary/internal/model"
@@ -57,6 +61,14 @@ func Push(ctx context.Context, workspace *config.Config, options PushOptions) (r
 	catalog, err := readCatalog(ctx, workspace)
 	if err != nil {
 		return report, err
+	}
+	if !options.DryRun {
+		// Two pushes could both find a day's usage missing, and both add it.
+		lock := flock.New(filepath.Join(workspace.LakeDir(config.Group), "push.lock"))
+		if isOurs, err := lock.TryLock(); !isOurs {
+			return report, pushFailed(workspace, cmp.Or(err, errors.New("another push from this workspace is running")))
+		}
+		defer func() { err = errors.Join(err, lock.Close()) }()
 	}
 	report, err = openmetadata.Push(ctx, catalog, openmetadata.Options{
 		URL: server.URL, Token: token, Name: server.Name,

@@ -4,7 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"log"
 	"net"
@@ -15,8 +14,6 @@ import (
 
 func main() {
 	server := standin.New()
-	flag.StringVar(&server.Version, "version", server.Version, "the version to act as")
-	flag.Parse()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		log.Fatal(err)
