@@ -98,3 +98,26 @@ func TestClosedLinesNeverChangeAndEveryBillIsChargedOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestChangingASourceDoesNotChargeItsClosedMonthAgain(t *testing.T) {
+	t.Parallel()
+	w := workspace{t, t.TempDir()}
+	for file, line := range map[string]string{"march.csv": "2026-03-01,storage,EUR,80", "april.csv": "2026-04-01,storage,EUR,5"} {
+		w.write("bill/"+file, "USAGE_DATE,USAGE_TYPE,CURRENCY,USAGE_IN_CURRENCY\n"+line+"\n")
+	}
+	w.write("queries/1.csv", "QUERY_ID,USER_NAME,WAREHOUSE_NAME,WAREHOUSE_SIZE,EXECUTION_STATUS,END_TIME,EXECUTION_TIME\nq,u,W,S,SUCCESS,2026-03-01 00:10,1\n")
+	w.write("metering/1.csv", "START_TIME,WAREHOUSE_NAME,CREDITS_USED_COMPUTE\n2026-03-01 00:00,W,1\n")
+	run := func(name, region, bill, brand string) {
+		w.write("tributary.yaml", fmt.Sprintf(`
+currency: EUR
+brands: {a: {}, b: {}}
+sources: {%s: {engine: snowflake, region: %s, bill: %s, brand: %s, queries: queries, metering: metering}}`, name, region, bill, brand))
+		w.must("run")
+		require.Equal(t, [][]string{{"80.00"}}, w.rows("select sum(abs(amount)) from gold.chargeback where coalesce(corrects, period) = '2026-03'"))
+	}
+	run("sf", "eu", "bill", "a")
+	w.must("close", "2026-03", "--accept")
+	run("renamed", "eu", "bill", "a")
+	run("sf", "eu", "bill/april.csv", "a")
+	run("sf", "uk", "bill", "b")
+}

@@ -18,6 +18,8 @@ brands:
 
 # journal: {entity: holding, receivable_account: "1460", recovery_account: "4830"}
 
+# openmetadata: {url: "https://openmetadata.example.com", token: "${OPENMETADATA_TOKEN}"}
+
 # Keep the sources that you have. export-sql/ makes their files.
 sources:
   north_snowflake:

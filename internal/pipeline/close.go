@@ -32,6 +32,10 @@ func Close(ctx context.Context, workspace *config.Config, period string, accept 
 	if closings > 0 {
 		return nil, ErrClosed
 	}
+	// A month that is frozen without its journal could never get one.
+	if _, err := Report(ctx, workspace, period); err != nil {
+		return nil, err
+	}
 	err = r.inLake(ctx, config.Group, workspace.Memory, func(ctx context.Context, l *lakeRun) error { return l.close(ctx, period, accept) })
 	if err != nil {
 		return nil, err
@@ -41,7 +45,7 @@ func Close(ctx context.Context, workspace *config.Config, period string, accept 
 
 func (l *lakeRun) close(ctx context.Context, period string, accept bool) error {
 	started := time.Now()
-	for _, table := range []string{"gold.closings", "gold.reconciliation", "gold.rates", "gold.lineage_coverage"} {
+	for _, table := range []string{"gold.closings", "gold.reconciliation", "gold.rates", "gold.lineage_coverage", "gold.chargeback"} {
 		query, err := l.published(ctx, table)
 		if err == nil {
 			err = l.Expose(ctx, table, query)
@@ -96,6 +100,8 @@ const objectionsQuery = `
 	from month where %[2]s::date >= period_end(period) and plus_days(as_of, 1) < period_end(period) group by region
 	union all
 	select source || ' is an estimate from unit prices' from month where is_estimate
+	union all
+	select distinct source || ' has an estimated true-up of ' || corrects from gold.chargeback where period = %[1]s and is_estimate and corrects is not null
 	union all
 	select 'the ' || currency || ' rate is from the month before' from gold.rates where period = %[1]s and method = 'stand-in'
 	union all

@@ -11,6 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"tributary/chargeback"
+	"tributary/internal/config"
 	"tributary/internal/contract"
 	"tributary/internal/duck"
 	"tributary/internal/model"
@@ -22,17 +23,18 @@ type division struct {
 	regions map[string]map[string]string // Each one's published state.
 	closed  map[string]terms
 
-	terms             map[string]terms // Of every period.
-	tableCosts, flows [][]driver.Value
+	terms                   map[string]terms // Of every period.
+	tableCosts, flows, held [][]driver.Value
 }
 
 func (d *division) models() map[string]model.Compute {
 	return map[string]model.Compute{
-		"gold.table_reads": d.tableReads,
-		"gold.terms":       d.settleTerms,
-		"gold.chargeback":  d.lines,
-		"gold.table_cost":  func(context.Context) (model.Rows, error) { return listed(d.tableCosts...), nil },
-		"gold.flows":       func(context.Context) (model.Rows, error) { return listed(d.flows...), nil },
+		"gold.table_reads":  d.tableReads,
+		"gold.terms":        d.settleTerms,
+		"gold.chargeback":   d.lines,
+		"gold.table_cost":   func(context.Context) (model.Rows, error) { return listed(d.tableCosts...), nil },
+		"gold.flows":        func(context.Context) (model.Rows, error) { return listed(d.flows...), nil },
+		"gold.held_sources": func(context.Context) (model.Rows, error) { return listed(d.held...), nil },
 	}
 }
 
@@ -49,13 +51,14 @@ func (d *division) settleTerms(ctx context.Context) (model.Rows, error) {
 		if t, ok := d.terms[period]; ok {
 			return t
 		}
-		t := terms{d.workspace.Currency, map[string]regionTerms{}, map[string]chargeback.Terms{}, map[string]string{}, map[string]bool{}}
+		t := terms{d.workspace.Currency, map[string]regionTerms{}, map[string]chargeback.Terms{}, map[string]string{}, map[string]bool{}, map[string]string{}}
 		for _, c := range covers {
 			brand, _ := d.workspace.BrandFor(c.label, endOf(period))
 			t.Contracts[c.table] = chargeback.Terms{Brand: brand, ByUsage: c.mode == contract.ByUsage}
 		}
 		for _, source := range d.workspace.Sources {
 			t.SourceBrands[source.Name], t.BySize[source.Name] = source.BrandOn(endOf(period)), source.StorageBySize
+			t.Homes[source.Name] = source.Region
 		}
 		for region, state := range d.regions {
 			t.Regions[region] = regionTerms{Rules: state[rulesState]}
@@ -138,7 +141,7 @@ func (d *division) lines(ctx context.Context) (model.Rows, error) {
 			})
 		}
 		if _, closed := d.closed[name]; closed {
-			result = chargeback.Result{Lines: chargeback.TrueUps(name, result.Lines, booked[name])}
+			result = chargeback.Result{Lines: d.lateData(name, periods[name].Bills, chargeback.TrueUps(name, result.Lines, booked[name]))}
 		}
 		for _, l := range result.Lines {
 			rows = append(rows, []driver.Value{
@@ -156,6 +159,38 @@ func (d *division) lines(ctx context.Context) (model.Rows, error) {
 		}
 	}
 	return listed(rows...), nil
+}
+
+// lateData keeps the true-ups that data caused, and not a change of sources.
+func (d *division) lateData(period string, bills map[string]decimal.Decimal, trueUps []chargeback.Line) []chargeback.Line {
+	homes := d.closed[period].Homes
+	isOneGone := slices.ContainsFunc(sortedKeys(homes), func(name string) bool {
+		return !slices.ContainsFunc(d.workspace.Sources, func(s config.Source) bool { return s.Name == name })
+	})
+	for _, source := range d.workspace.Sources {
+		home, wasThere := homes[source.Name]
+		_, isBilled := bills[source.Name]
+		_, isPoolBySetting := source.Prices["monthly_cost"]
+		var reason string
+		switch {
+		case !wasThere && isOneGone:
+			reason = "may be a source of that time under a new name"
+		case !wasThere && isPoolBySetting:
+			reason = "got its monthly_cost after the close"
+		case wasThere && home != source.Region:
+			reason = "was in region " + home + " then"
+		case !isBilled:
+			reason = "no longer has a bill for it"
+		default:
+			continue
+		}
+		before := len(trueUps)
+		if trueUps = slices.DeleteFunc(trueUps, func(l chargeback.Line) bool { return l.Source == source.Name }); len(trueUps) < before {
+			d.held = append(d.held, []driver.Value{period, source.Name})
+			d.warn("true-ups", "%s gets no true-up of the closed %s, since it %s", source.Name, period, reason)
+		}
+	}
+	return trueUps
 }
 
 // booked returns what closed periods hold for each closed period. A source that

@@ -23,6 +23,7 @@ type terms struct {
 	Contracts    map[string]chargeback.Terms `json:"contracts"`
 	SourceBrands map[string]string           `json:"source_brands"`
 	BySize       map[string]bool             `json:"storage_by_size"`
+	Homes        map[string]string           `json:"source_regions"`
 }
 
 // regionTerms names the region's rules and doesn't hold them, since principals may be people.

@@ -66,4 +66,8 @@ with entries as (
     union all
     select coalesce(corrects, period), source, -amount from gold.chargeback where source in (select source from settings.sources)
 )
-select period, source, sum(amount) as uncharged from entries group by period, source having sum(amount) <> 0;
+select period, source, sum(amount) as uncharged
+from entries
+where not exists (select 1 from gold.held_sources as held where held.period = entries.period and held.source = entries.source)
+group by period, source
+having sum(amount) <> 0;

@@ -35,7 +35,11 @@ pooled as (
 )
 select
     source, load_id, file, line, position,
-    case when folder <> last_folder then 'repeat' else 'counted' end as standing,
+    case
+        when folder <> last_folder then 'repeat'
+        when engine = 'bigquery' and not starts_with(lower(coalesce(service_name, '')), 'bigquery') then 'left out'
+        else 'counted'
+    end as standing,
     period,
     cast(charge_period_start as date) as day,
     account,
