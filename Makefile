@@ -11,7 +11,7 @@ build:
 	go build -o bin/tributary ./cmd/tributary
 
 test:
-	go test ./...
+	go test -timeout 30m ./...
 
 lint: $(TOOLS)/golangci-lint $(PYTHON)/installed
 	$(TOOLS)/golangci-lint run

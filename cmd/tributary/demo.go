@@ -11,6 +11,7 @@ import (
 	"tributary/fixtures"
 	"tributary/internal/config"
 	"tributary/internal/pipeline"
+	"tributary/internal/render"
 )
 
 const mostDemoStatements = 100_000_000
@@ -38,7 +39,7 @@ func demoCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("write the demo: %w", err)
 			}
-			progress.Did(pipeline.Step{Lake: "demo", Name: "write", Summary: pipeline.Count(summary.Statements, "statement") + " in " + dir, Took: time.Since(started)})
+			progress.Did(pipeline.Step{Lake: "demo", Name: "write", Summary: render.Count(summary.Statements, "statement") + " in " + dir, Took: time.Since(started)})
 			workspace, err := config.Load(filepath.Join(dir, config.FileName))
 			if err != nil {
 				return err

@@ -77,7 +77,7 @@ func (p *progress) remind() {
 func (p *progress) stop(asOf time.Time, published bool) {
 	p.done <- struct{}{}
 	if published {
-		summary := fmt.Sprintf("as of %s, %s", asOf.Format(time.DateOnly), pipeline.Count(p.warnings, "warning"))
+		summary := fmt.Sprintf("as of %s, %s", asOf.Format(time.DateOnly), render.Count(p.warnings, "warning"))
 		p.line("done", pipeline.Step{Summary: summary, Took: time.Since(p.started)})
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"tributary/internal/config"
 	"tributary/internal/duck"
 	"tributary/internal/model"
+	"tributary/internal/render"
 )
 
 // ingest fills bronze, and returns how many rows the catalogs' log then has.
@@ -47,7 +48,7 @@ func (r *region) ingest(ctx context.Context) (logRows int64, err error) {
 		rows += load.Rows
 	}
 	r.Trace("ingest", &rows, started)
-	r.did("ingest", started, "%s from %s", Count(rows, "new row"), Count(len(added), "file"))
+	r.did("ingest", started, "%s from %s", render.Count(rows, "new row"), render.Count(len(added), "file"))
 	return r.DB.Count(ctx, "select count(*) from bronze.iceberg_log")
 }
 

@@ -13,7 +13,6 @@ import (
 	"tributary/chargeback/report"
 	"tributary/internal/config"
 	"tributary/internal/lake"
-	"tributary/internal/render"
 )
 
 // Options say what to run.
@@ -47,11 +46,6 @@ type Failures []error
 
 func (f Failures) Error() string   { return errors.Join(f...).Error() }
 func (f Failures) Unwrap() []error { return f }
-
-// Count words a number of things for a Step.
-func Count[N int | int64](n N, noun string) string {
-	return render.Count(n, noun)
-}
 
 // Place returns where a region's lake is, or the group's.
 func Place(workspace *config.Config, name string) lake.Place {

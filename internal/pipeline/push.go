@@ -15,6 +15,7 @@ import (
 
 	"tributary/internal/config"
 	"tributary/internal/model"
+	"tributary/internal/render"
 	"tributary/openmetadata"
 )
 
@@ -81,7 +82,7 @@ func Push(ctx context.Context, workspace *config.Config, options PushOptions) (r
 	tellOfPush(options, report, time.Since(started))
 	if failures := report.Failures; len(failures) > 0 {
 		return report, pushFailed(workspace, fmt.Errorf("%s failed, and the rest arrived:\n%s\nhint: for a 403, give the bot the ingestion bot's role; for a 5xx, see the server's log",
-			Count(len(failures), "item"), strings.Join(failures[:min(len(failures), shownProblems)], "\n")))
+			render.Count(len(failures), "item"), strings.Join(failures[:min(len(failures), shownProblems)], "\n")))
 	}
 	return report, nil
 }
@@ -99,7 +100,7 @@ func tellOfPush(options PushOptions, report openmetadata.Report, took time.Durat
 	}
 	if len(report.Dropped) > 0 {
 		tell(Step{Warning: true, Summary: fmt.Sprintf("%s left out, such as %s; `tributary push --dry-run` lists them",
-			Count(len(report.Dropped), "column mapping"), report.Dropped[0])})
+			render.Count(len(report.Dropped), "column mapping"), report.Dropped[0])})
 	}
 	for i, skipped := range report.Skipped[:min(len(report.Skipped), shownProblems)] {
 		if more := len(report.Skipped) - shownProblems; i == shownProblems-1 && more > 0 {
@@ -107,12 +108,12 @@ func tellOfPush(options PushOptions, report openmetadata.Report, took time.Durat
 		}
 		tell(Step{Warning: true, Summary: "skipped " + skipped})
 	}
-	changes := Count(len(report.Changes), "change")
+	changes := render.Count(len(report.Changes), "change")
 	if options.DryRun {
 		changes += " planned"
 	}
 	tell(Step{Took: took, Summary: fmt.Sprintf("OpenMetadata %s: %s, %s, %s; %s", report.Version,
-		Count(report.Tables, "table"), Count(report.Edges, "edge"), Count(report.Mappings, "column mapping"), changes)})
+		render.Count(report.Tables, "table"), render.Count(report.Edges, "edge"), render.Count(report.Mappings, "column mapping"), changes)})
 }
 
 // pushModels tells the models whose SQL may leave its region.

@@ -15,6 +15,7 @@ import (
 	"tributary/chargeback/report"
 	"tributary/internal/config"
 	"tributary/internal/duck"
+	"tributary/internal/render"
 )
 
 // report writes the reports from the published run, but for closed periods whose files are there.
@@ -39,7 +40,7 @@ func (r run) report(ctx context.Context) (periods []report.Period, err error) {
 	}
 	r.Observer.Did(Step{
 		Lake: config.Group, Name: "reports", Took: time.Since(started),
-		Summary: Count(len(written), "period") + " in " + r.workspace.Reports + "/",
+		Summary: render.Count(len(written), "period") + " in " + r.workspace.Reports + "/",
 	})
 	return periods, nil
 }
@@ -137,6 +138,6 @@ func coverageOf(ctx context.Context, gold *duck.DB) (Step, error) {
 	}
 	return Step{Lake: config.Group, Name: "lineage", Warning: unknown*100 > all, Summary: fmt.Sprintf(
 		"covers %s%% of %s, %s%% of their cost",
-		known(decimal.NewFromInt(unknown), decimal.NewFromInt(all)), Count(all, "statement"), known(unknownCost, allCost),
+		known(decimal.NewFromInt(unknown), decimal.NewFromInt(all)), render.Count(all, "statement"), known(unknownCost, allCost),
 	)}, err
 }

@@ -13,6 +13,7 @@ import (
 	"tributary/internal/duck"
 	"tributary/internal/lake"
 	"tributary/internal/model"
+	"tributary/internal/render"
 	"tributary/sql"
 )
 
@@ -163,7 +164,7 @@ func (l *lakeRun) warnOfChecks() (warnings int) {
 		warnings++
 		switch {
 		case len(result.Examples) == 0:
-			l.warn("check", "as before, %s of %s against: %s", Count(result.Failures, "row"), result.Model, result.Claim)
+			l.warn("check", "as before, %s of %s against: %s", render.Count(result.Failures, "row"), result.Model, result.Claim)
 		case result.Failures == 1:
 			l.warn("check", "%s", result.Examples[0])
 		default:
