@@ -121,3 +121,29 @@ sources: {%s: {engine: snowflake, region: %s, bill: %s, brand: %s, queries: quer
 	run("sf", "eu", "bill/april.csv", "a")
 	run("sf", "uk", "bill", "b")
 }
+
+func TestRemovingAReaderDoesNotMoveAClosedMonthsSharedCost(t *testing.T) {
+	t.Parallel()
+	w := workspace{t, t.TempDir()}
+	const header = "QUERY_ID,USER_NAME,WAREHOUSE_NAME,WAREHOUSE_SIZE,EXECUTION_STATUS,END_TIME,EXECUTION_TIME,QUERY_TEXT\n"
+	w.write("builder.csv", header+"q1,u,W,S,SUCCESS,2026-03-01 00:10,1000,insert into lake.s.t select x from lake.s.raw\n")
+	w.write("reader.csv", header+"q2,u,W,S,SUCCESS,2026-03-01 00:20,1000,select x from lake.s.t\n")
+	w.write("builder_bill.csv", "USAGE_DATE,USAGE_TYPE,CURRENCY,USAGE_IN_CURRENCY\n2026-03-01,compute,EUR,80\n")
+	w.write("reader_bill.csv", "USAGE_DATE,USAGE_TYPE,CURRENCY,USAGE_IN_CURRENCY\n2026-03-01,compute,EUR,10\n")
+	w.write("metering.csv", "START_TIME,WAREHOUSE_NAME,CREDITS_USED_COMPUTE\n2026-03-01 00:00,W,1\n")
+	w.write("contract.yaml", `
+servers: [{server: builder, database: dw, schema: s}]
+schema: [{name: t}]
+customProperties: [{property: chargebackLabel, value: a}, {property: chargebackMode, value: usage}]`)
+	source := func(name, brand string) string {
+		return fmt.Sprintf("\n  %s: {engine: snowflake, brand: %s, queries: %[1]s.csv, metering: metering.csv, bill: %[1]s_bill.csv, mounts: {lake: builder.dw}}", name, brand)
+	}
+	settings := "currency: EUR\ncontracts: contract.yaml\nbrands: {a: {}, b: {}}\nsources:" + source("builder", "a")
+	w.write("tributary.yaml", settings+source("reader", "b"))
+	w.must("run")
+	require.NotEmpty(t, w.rows("select * from gold.chargeback where source = 'builder' and brand = 'b' and category = 'shared'"))
+	w.must("close", "2026-03", "--accept")
+	w.write("tributary.yaml", settings)
+	w.must("run")
+	require.Empty(t, w.rows("select * from gold.chargeback where category = 'true_up'"))
+}

@@ -167,6 +167,11 @@ func (d *division) lateData(period string, bills map[string]decimal.Decimal, tru
 	isOneGone := slices.ContainsFunc(sortedKeys(homes), func(name string) bool {
 		return !slices.ContainsFunc(d.workspace.Sources, func(s config.Source) bool { return s.Name == name })
 	})
+	isOneMoved := slices.ContainsFunc(d.workspace.Sources, func(s config.Source) bool { return homes[s.Name] != "" && homes[s.Name] != s.Region })
+	net := map[string]decimal.Decimal{}
+	for _, l := range trueUps {
+		net[l.Source] = net[l.Source].Add(l.Amount)
+	}
 	for _, source := range d.workspace.Sources {
 		home, wasThere := homes[source.Name]
 		_, isBilled := bills[source.Name]
@@ -181,6 +186,8 @@ func (d *division) lateData(period string, bills map[string]decimal.Decimal, tru
 			reason = "was in region " + home + " then"
 		case !isBilled:
 			reason = "no longer has a bill for it"
+		case (isOneGone || isOneMoved) && net[source.Name].IsZero():
+			reason = "has the same bill, and its shares may differ only because another source is gone or has moved"
 		default:
 			continue
 		}
