@@ -4,7 +4,6 @@ package config
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/shopspring/decimal"
 )
@@ -70,34 +69,6 @@ type Source struct {
 type Money struct {
 	Amount   decimal.Decimal
 	Currency string
-}
-
-// Catalog is an Iceberg catalog whose commits are read.
-type Catalog struct {
-	Name       string
-	Type       string // sqlite or files.
-	Path       string
-	Region     string
-	Namespaces map[string]string // The region of each namespace that isn't in Region.
-}
-
-// RegionOf returns the region that reads a namespace's commits.
-func (c Catalog) RegionOf(namespace []string) string {
-	for n := len(namespace); n > 0; n-- {
-		if region, ok := c.Namespaces[strings.ToLower(strings.Join(namespace[:n], "."))]; ok {
-			return region
-		}
-	}
-	return c.Region
-}
-
-// Regions lists the regions that read the catalog.
-func (c Catalog) Regions() []string {
-	regions := []string{c.Region}
-	for _, region := range c.Namespaces {
-		regions = append(regions, region)
-	}
-	return regions
 }
 
 // Path resolves a path of the workspace.

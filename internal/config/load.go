@@ -117,24 +117,6 @@ func (r *reader) addBrand(c *Config, e entry) {
 	c.Brands = append(c.Brands, brand)
 }
 
-func (r *reader) catalog(e entry) Catalog {
-	c := Catalog{Name: r.name(e.key), Region: DefaultRegion, Namespaces: map[string]string{}}
-	r.read(e.value, "catalog "+c.Name+": ", keys{
-		"type":   func(node *yaml.Node) { c.Type = r.oneOf(node, "catalog type", []string{"files", "sqlite"}) },
-		"path":   into(&c.Path, r.text),
-		"region": into(&c.Region, r.region),
-		"namespaces": func(node *yaml.Node) {
-			for _, namespace := range r.entries(node) {
-				c.Namespaces[strings.ToLower(namespace.key.Value)] = r.region(namespace.value)
-			}
-		},
-	})
-	if c.Type == "" || c.Path == "" {
-		r.fail(e.key, "catalog %s needs a `type` (files or sqlite) and a `path`", c.Name)
-	}
-	return c
-}
-
 var (
 	plainName    = regexp.MustCompile(`^[\pL\pN_][\pL\pN_-]*$`)
 	currencyCode = regexp.MustCompile(`^[A-Z]{3}$`)
