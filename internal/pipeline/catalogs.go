@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -33,7 +32,7 @@ func (r *region) readCatalogs(ctx context.Context) (model.Rows, error) {
 				return err
 			}
 			if unreachable != nil {
-				r.unreachable = errors.Join(r.unreachable, fmt.Errorf("catalog %s: %w", catalog.Name, unreachable))
+				r.missed(catalog.Name, unreachable)
 			}
 		}
 		return nil

@@ -47,9 +47,9 @@ type lakeRun struct {
 	startedAt time.Time
 
 	// The builder sets these.
-	state       map[string]string // For the next run.
-	status      string            // If it ends well.
-	unreachable error
+	state  map[string]string // For the next run.
+	status string            // If it ends well.
+	misses misses
 	// settle, if set, writes what depends on how the run ended.
 	settle func(ctx context.Context, outcome error) error
 }
@@ -95,8 +95,8 @@ func (r run) inLake(ctx context.Context, name string, memory int64, build func(c
 	if err := errors.Join(outcome, l.finish(context.WithoutCancel(ctx), outcome)); err != nil {
 		return err
 	}
-	if l.unreachable != nil {
-		return fmt.Errorf("%w: %w", ErrIncomplete, l.unreachable)
+	if err := l.misses.err(); err != nil {
+		return fmt.Errorf("%w: %w", ErrIncomplete, err)
 	}
 	return nil
 }
