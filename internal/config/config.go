@@ -25,6 +25,8 @@ type Config struct {
 	FixedRates []FixedRate
 	Contracts  []string
 	Lake       string
+	Lakes      map[string]*RemoteLake // By region, and the group's.
+	BronzeDays *int                   // How long history stays in bronze; nil is for good.
 	Reports    string
 	Memory     int64 // Bytes for DuckDB.
 	Brands     []Brand

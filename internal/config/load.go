@@ -56,7 +56,7 @@ func Load(file string) (*Config, error) {
 
 func (r *reader) config(root *yaml.Node) *Config {
 	c := &Config{Exchange: "average", Lake: "lake", Reports: "reports", Memory: defaultMemory, LineageDays: defaultLineageDays, Journal: defaultJournal}
-	var sources, catalogs []entry
+	var sources, catalogs, lakes []entry
 	r.read(root, "", keys{
 		"currency":     into(&c.Currency, r.currency),
 		"rates":        into(&c.Rates, r.patterns),
@@ -64,6 +64,8 @@ func (r *reader) config(root *yaml.Node) *Config {
 		"fixed_rates":  into(&c.FixedRates, r.fixedRates),
 		"contracts":    into(&c.Contracts, r.patterns),
 		"lake":         into(&c.Lake, r.text),
+		"lakes":        into(&lakes, r.entries),
+		"bronze_days":  into(&c.BronzeDays, r.retention),
 		"reports":      into(&c.Reports, r.text),
 		"memory":       into(&c.Memory, r.memory),
 		"journal":      func(node *yaml.Node) { r.journal(node, &c.Journal) },
@@ -97,6 +99,7 @@ func (r *reader) config(root *yaml.Node) *Config {
 	for _, e := range catalogs {
 		c.Catalogs = append(c.Catalogs, r.catalog(e))
 	}
+	c.Lakes = r.lakes(c, lakes)
 	return c
 }
 
@@ -171,6 +174,14 @@ func (r *reader) days(node *yaml.Node) int {
 		r.fail(node, "%q is not a number of days from 1 to 65535", node.Value)
 	}
 	return int(days)
+}
+
+// retention takes zero too.
+func (r *reader) retention(node *yaml.Node) *int {
+	if r.text(node) == "0" {
+		return new(0)
+	}
+	return new(r.days(node))
 }
 
 func (r *reader) timezone(node *yaml.Node) string {

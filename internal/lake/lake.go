@@ -16,6 +16,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"tributary/internal/config"
 )
 
 // Format is the version of the lake's layout and of the tables that can't be rebuilt.
@@ -34,7 +36,9 @@ var ErrNoLake = errors.New("no lake")
 
 // Place says where a lake is and which of its tables holds the record.
 type Place struct {
-	Dir       string
+	Name      string
+	Dir       string // With Remote, it only holds copies of the files.
+	Remote    *config.RemoteLake
 	RunsTable string
 	Pin       string // If set, the pinned run is read and not the last.
 }

@@ -12,7 +12,6 @@ import (
 
 	"tributary/chargeback/report"
 	"tributary/internal/config"
-	"tributary/internal/lake"
 )
 
 // Options say what to run.
@@ -46,14 +45,6 @@ type Failures []error
 
 func (f Failures) Error() string   { return errors.Join(f...).Error() }
 func (f Failures) Unwrap() []error { return f }
-
-// Place returns where a region's lake is, or the group's.
-func Place(workspace *config.Config, name string) lake.Place {
-	if name == config.Group {
-		return lake.Place{Dir: workspace.LakeDir(name), RunsTable: "gold.runs"}
-	}
-	return lake.Place{Dir: workspace.LakeDir(name), RunsTable: "aggregates.runs"}
-}
 
 // Run runs the regions and, if all of them were published, the group. It
 // returns the periods that the group published, oldest first.
