@@ -241,7 +241,7 @@ func TestPushSettings(t *testing.T) {
 	const url = `url: "http://127.0.0.1:1", `
 	for settings, want := range map[string]string{
 		`token: s3cret`:                                     "needs a `url`",
-		url + `token: s3cret, token_file: t`:                "either a `token` or a `token_file`",
+		url + `token: s3cret, token_file: t`:                "either `token` or `token_file`",
 		`url: "http://me:s3cret@127.0.0.1:1", token: t`:     "with no user or query",
 		`url: "127.0.0.1:1", token: t`:                      "must look like",
 		url + `token: "s3cret s3cret"`:                      "has spaces",

@@ -19,6 +19,7 @@ brands:
 # journal: {entity: holding, receivable_account: "1460", recovery_account: "4830"}
 
 # openmetadata: {url: "https://openmetadata.example.com", token: "${OPENMETADATA_TOKEN}"}
+# webhook: {url: "${TRIBUTARY_WEBHOOK}"}   # Told of failed runs, stale sources and overrun budgets.
 
 # Keep the sources that you have. export-sql/ makes their files.
 sources:

@@ -35,6 +35,7 @@ type Config struct {
 
 	Journal      Journal
 	OpenMetadata *OpenMetadata // Nil when there is no push.
+	Webhook      *Webhook      // Nil when nobody is told.
 
 	LineageDays int               // How long an edge outlives the runs that stopped producing it.
 	Namespaces  map[string]string // The source or catalog of each OpenLineage namespace.

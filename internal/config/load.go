@@ -70,6 +70,7 @@ func (r *reader) config(root *yaml.Node) *Config {
 		"memory":       into(&c.Memory, r.memory),
 		"journal":      func(node *yaml.Node) { r.journal(node, &c.Journal) },
 		"openmetadata": into(&c.OpenMetadata, r.openMetadata),
+		"webhook":      into(&c.Webhook, r.webhook),
 		"lineage_days": into(&c.LineageDays, r.days),
 		"namespaces":   into(&c.Namespaces, r.mounts),
 		"sources":      into(&sources, r.entries),
@@ -100,6 +101,7 @@ func (r *reader) config(root *yaml.Node) *Config {
 		c.Catalogs = append(c.Catalogs, r.catalog(e))
 	}
 	c.Lakes = r.lakes(c, lakes)
+	r.checkSQLRegions(c)
 	return c
 }
 

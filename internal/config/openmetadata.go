@@ -1,10 +1,7 @@
 package config
 
 import (
-	"errors"
-	"fmt"
 	"net/url"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,8 +19,8 @@ type OpenMetadata struct {
 	UsageDays       int
 	SQLRegions      []string // Those that opted to send masked SQL.
 
-	token     func() string // Printing or encoding the settings can't show it.
-	tokenFile string
+	token          Secret
+	sqlRegionNodes []*yaml.Node
 }
 
 const defaultUsageDays = 90
@@ -33,19 +30,12 @@ func (r *reader) openMetadata(node *yaml.Node) *OpenMetadata {
 		return nil
 	}
 	o := &OpenMetadata{UsageDays: defaultUsageDays, Services: map[string]string{}}
-	r.read(node, "openmetadata: ", keys{
+	known := keys{
 		"url":               into(&o.URL, r.serverURL),
-		"token_file":        into(&o.tokenFile, r.text),
 		"name":              into(&o.Name, r.name),
 		"writes_per_second": into(&o.WritesPerSecond, r.positive),
 		"concurrency":       into(&o.Concurrency, r.positive),
 		"usage_days":        into(&o.UsageDays, r.days),
-		"token": func(node *yaml.Node) {
-			token, err := bearerToken(r.text(node))
-			if o.token = func() string { return token }; err != nil {
-				r.fail(node, "openmetadata: %v", err)
-			}
-		},
 		"services": func(node *yaml.Node) {
 			for _, e := range r.entries(node) {
 				service := r.text(e.value)
@@ -55,12 +45,15 @@ func (r *reader) openMetadata(node *yaml.Node) *OpenMetadata {
 			}
 		},
 		"sql_regions": func(node *yaml.Node) {
-			for _, item := range items(node) {
+			o.sqlRegionNodes = items(node)
+			for _, item := range o.sqlRegionNodes {
 				o.SQLRegions = append(o.SQLRegions, r.region(item))
 			}
 		},
-	})
-	if o.URL == "" || (o.token == nil) == (o.tokenFile == "") {
+	}
+	r.addSecret(known, "token", &o.token)
+	r.read(node, "openmetadata: ", known)
+	if o.URL == "" || !o.token.IsSet() {
 		r.fail(node, "openmetadata needs a `url`, and either a `token` or a `token_file`")
 	}
 	return o
@@ -84,35 +77,29 @@ func (r *reader) positive(node *yaml.Node) int {
 	return int(number)
 }
 
-func bearerToken(text string) (string, error) {
+// Token looks the token up. Only a push needs it. Its faults are of type *Error.
+func (o *OpenMetadata) Token() (string, error) {
+	text, err := o.token.Reveal()
+	if err != nil {
+		return "", err
+	}
 	token := strings.TrimPrefix(strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")), "Bearer ")
 	if token == "" || strings.ContainsFunc(token, func(letter rune) bool { return letter <= ' ' || letter > '~' }) {
-		return "", errors.New("the token is empty, or has spaces or letters that no token has")
+		return "", &Error{Cause: "openmetadata: the token is empty, or has spaces or letters that no token has"}
 	}
 	return token, nil
 }
 
-// Token returns the token. Its file is read only now, so a region's machine needn't have it.
-func (o *OpenMetadata) Token(workspace *Config) (string, error) {
-	if o.token != nil {
-		return o.token(), nil
+// checkSQLRegions runs once the sources are read.
+func (r *reader) checkSQLRegions(c *Config) {
+	if c.OpenMetadata == nil {
+		return
 	}
-	content, err := os.ReadFile(workspace.Path(o.tokenFile))
-	if err != nil {
-		// Not the path: it may be the token, under the wrong key.
-		return "", fmt.Errorf("read `token_file`: %w", errors.Unwrap(err))
-	}
-	return bearerToken(string(content))
-}
-
-// Check returns an Error if the settings name a region that the workspace lacks.
-func (o *OpenMetadata) Check(workspace *Config) error {
-	for _, region := range o.SQLRegions {
-		if !slices.Contains(workspace.Regions(), region) {
-			return &Error{Cause: "openmetadata: sql_regions: " + Unknown("region", region, workspace.Regions())}
+	for _, node := range c.OpenMetadata.sqlRegionNodes {
+		if region := r.region(node); !slices.Contains(c.Regions(), region) {
+			r.fail(node, "openmetadata: sql_regions: %s", Unknown("region", region, c.Regions()))
 		}
 	}
-	return nil
 }
 
 // SharesSQL reports whether a region opted to send masked SQL.

@@ -25,6 +25,9 @@ const (
 	shownProblems = 5
 )
 
+// ErrPush marks the part of an incomplete run that is the push's.
+var ErrPush = errors.New("push to OpenMetadata")
+
 // push is a run's last step. Whatever goes wrong here, the run stays published.
 func (r run) push(ctx context.Context) error {
 	if r.workspace.OpenMetadata == nil {
@@ -49,12 +52,9 @@ func Push(ctx context.Context, workspace *config.Config, options PushOptions) (r
 	if server == nil {
 		return report, &config.Error{Cause: "there is nowhere to push: add `openmetadata: {url: …, token: …}` to " + config.FileName}
 	}
-	if err := server.Check(workspace); err != nil {
-		return report, err
-	}
-	token, err := server.Token(workspace)
+	token, err := server.Token()
 	if err != nil {
-		return report, &config.Error{Cause: "openmetadata: " + err.Error()}
+		return report, err
 	}
 	started := time.Now()
 	defer options.Observer.Began(config.Group, "")
@@ -89,8 +89,8 @@ func Push(ctx context.Context, workspace *config.Config, options PushOptions) (r
 
 // pushFailed keeps only the cause's words, so that the exit code says that the run was published.
 func pushFailed(workspace *config.Config, cause error) error {
-	return fmt.Errorf("%w: push to OpenMetadata at %s: %s\nGold and the reports stand. Run `tributary push` to send what is missing",
-		ErrIncomplete, workspace.OpenMetadata.URL, cause.Error())
+	return fmt.Errorf("%w: %w at %s: %s\nGold and the reports stand. Run `tributary push` to send what is missing",
+		ErrIncomplete, ErrPush, workspace.OpenMetadata.URL, cause.Error())
 }
 
 func tellOfPush(options PushOptions, report openmetadata.Report, took time.Duration) {
