@@ -181,6 +181,9 @@ func (l *Loader) copy(ctx context.Context, job *job) (err error) {
 		load.ProblemLine, load.Problem = 1, "the file had rows and is now empty; export it again, or delete it to keep them"
 		return nil
 	}
+	if size, err = settledSize(load.File, file, size); err != nil {
+		return fmt.Errorf("read %s: %w", load.File, err)
+	}
 	// A log may grow meanwhile; the rows must be those that were hashed.
 	return copyRows(ctx, job, export.File{Path: path, Content: io.NewSectionReader(file, 0, size), Scratch: l.Lake.SpillDir()})
 }

@@ -52,7 +52,7 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 	root.PersistentFlags().String("config", config.FileName, "the workspace's configuration `file`")
 	root.AddCommand(
 		demoCommand(), initCommand(), runCommand(), queryCommand(), traceCommand(), statusCommand(), parseCommand(), exportCommand(),
-		reportCommand(), explainCommand(), closeCommand(), pushCommand(),
+		reportCommand(), explainCommand(), closeCommand(), pushCommand(), receiveCommand(),
 	)
 	root.SetArgs(args)
 	root.SetIn(in)

@@ -77,12 +77,15 @@ var events = ingest.Feed{Name: "trino_events", Key: "queries", History: true, La
 	// These make up nearly all of an event that may be half a megabyte.
 	Discard: []string{
 		"metadata.payload", "metadata.plan", "metadata.jsonPlan",
-		"statistics.operatorSummaries", "statistics.planNodeStatsAndCosts",
+		"statistics.operatorSummaries", "statistics.planNodeStatsAndCosts", "statistics.optimizerRulesSummaries",
+		"statistics.outputBufferUtilization", "statistics.cpuTimeDistribution", "statistics.stageGcStatistics",
+		"failureInfo.failuresJson",
 	},
 	Statement: `
--- Trino keeps no history to query. Put this in etc/event-listener.properties, and
--- have the collector append each request's body to a file, one event per line:
+-- Trino keeps no history to query. Name a folder in queries, keep "tributary receive"
+-- running, and put this in Trino's etc/event-listener.properties:
 --   event-listener.name=http
 --   http-event-listener.log-completed=true
---   http-event-listener.connect-ingest-uri=http://COLLECTOR/`,
+--   http-event-listener.connect-ingest-uri=http://127.0.0.1:8090/
+--   http-event-listener.connect-retry-count=60`,
 }}
