@@ -154,7 +154,10 @@ func (s *statement) billTable() *table {
 	charged := sumBy(s.period.Lines, bySource)
 	for _, b := range s.period.bills {
 		difference := b.amount.Add(b.trueUps).Sub(charged[b.source])
-		t.add(b.source, b.billed, b.billedCurrency, b.rate, b.amount, b.trueUps, charged[b.source], difference, b.state(difference.IsZero()))
+		t.add(b.source, b.billed, b.billedCurrency, b.rate, b.amount, b.trueUps, charged[b.source], difference, b.state(difference.IsZero(), s.sourceNamed(b.source)))
+	}
+	for _, stale := range s.period.unbilledStale() {
+		t.add(stale.name, nil, nil, nil, nil, nil, nil, nil, alert(stale.staleness()))
 	}
 	if !slices.ContainsFunc(s.period.Lines, func(l chargeback.Line) bool { return l.Corrects != "" }) {
 		t.without("True-ups")
@@ -162,7 +165,7 @@ func (s *statement) billTable() *table {
 	return t
 }
 
-func (b bill) state(ties bool) any {
+func (b bill) state(ties bool, from source) any {
 	var doubts []string
 	note := func(applies bool, doubt string) {
 		if applies {
@@ -170,6 +173,7 @@ func (b bill) state(ties bool) any {
 		}
 	}
 	note(!ties, "Does not tie")
+	note(from.isStale(), from.staleness())
 	note(b.isEstimate, "Estimate from unit prices")
 	note(b.gaps > 0, formatCount(b.gaps, "billed day")+" without history")
 	note(!b.notClaimed.IsZero(), formatMoney(b.notClaimed)+" "+b.billedCurrency+" belongs to no source")
@@ -191,7 +195,7 @@ func (s *statement) ownBillTable() *table {
 		columns: []column{{"Source", text}, {"Charged", money}, {"State", verdict}},
 	}
 	for _, b := range s.period.bills {
-		t.add(b.source, b.charged, b.state(s.ties))
+		t.add(b.source, b.charged, b.state(s.ties, s.sourceNamed(b.source)))
 	}
 	return t
 }
@@ -221,14 +225,14 @@ func (s *statement) checkTable() *table {
 
 func (s *statement) freshnessTable() *table {
 	t := &table{title: "Freshness", sheet: "Freshness", columns: []column{
-		{"Source", text}, {"Engine", text}, {"Region", text}, {"History up to", date}, {"Bill up to", date},
+		{"Source", text}, {"Engine", text}, {"Region", text}, {"History up to", date}, {"Bill up to", date}, {"State", verdict},
 	}}
 	t.note = "A fixed monthly cost has no bill."
 	if s.period.IsClosed() {
 		t.note = "As it was when the month was closed. " + t.note
 	}
 	for _, source := range s.period.sources {
-		t.add(source.name, cmp.Or(serviceNames[source.engine], source.engine), source.region, source.lastStatement, source.lastBilled)
+		t.add(source.name, cmp.Or(serviceNames[source.engine], source.engine), source.region, source.lastStatement, source.lastBilled, source.state())
 	}
 	return t
 }

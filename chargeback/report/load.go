@@ -60,9 +60,11 @@ func (l *loader) loadHolding(ctx context.Context) error {
 		sourcesErr, checksErr error
 	)
 	l.sources, sourcesErr = duck.Collect(ctx, l.gold,
-		"select source, engine, region, last_statement_day, last_billed_day from gold.source_freshness order by source",
+		"select source, engine, region, last_statement_day, last_billed_day, good_at, stale_reason from gold.source_freshness order by source",
 		func(s *source) []any {
-			return []any{&s.name, &s.engine, &s.region, duck.Optional(&s.lastStatement), duck.Optional(&s.lastBilled)}
+			return []any{
+				&s.name, &s.engine, &s.region, duck.Optional(&s.lastStatement), duck.Optional(&s.lastBilled), duck.Optional(&s.goodAt), duck.Optional(&s.staleReason),
+			}
 		})
 	l.checks, checksErr = duck.Collect(ctx, l.gold, checksQuery, func(c *check) []any { return []any{&c.lake, &c.model, &c.claim, &c.failures} })
 	return errors.Join(sourcesErr, checksErr,

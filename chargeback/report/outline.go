@@ -12,6 +12,7 @@ import (
 type outline struct {
 	headlines []headline
 	remarks   []string
+	warnings  []string
 
 	brands, drivers, kinds, tables *table
 	actions, assurance             []*table
@@ -27,7 +28,7 @@ type headline struct {
 
 func (s *statement) outline() outline {
 	return outline{
-		headlines: s.headlines(), remarks: s.remarks(),
+		headlines: s.headlines(), remarks: s.remarks(), warnings: s.period.staleWarnings(),
 		brands: s.brandTable(), drivers: s.driverTable(), kinds: s.categoryTable(), tables: s.topTables(),
 		actions: []*table{
 			s.budgetTable(), s.unreadTable(), s.unusualTable(), s.idleTable(), s.recurringTable(), s.productTable(), s.unallocatedTable(),
@@ -39,6 +40,9 @@ func (s *statement) outline() outline {
 func (s *statement) headlines() []headline {
 	p := s.period
 	all := []headline{{"Charged, " + p.Currency, money, s.total, s.totalDetail()}}
+	if len(p.Lines) == 0 && p.staleWarnings() != nil {
+		return []headline{{"Charged, " + p.Currency, text, "Unknown", "nothing so far"}}
+	}
 	if s.previous != nil {
 		before := sum(s.previous)
 		detail := "from " + formatMoney(before)

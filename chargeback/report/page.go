@@ -31,7 +31,7 @@ const (
 type pageView struct {
 	Title, Subject, Month, Status, Currency string
 	Style                                   template.CSS
-	Remarks                                 []string
+	Remarks, Warnings                       []string
 	Headlines                               []headlineView
 	Brands, Drivers, Kinds, Tables          *tableView
 	Actions, Assurance                      []*tableView
@@ -64,7 +64,7 @@ func (s *statement) page(o outline) ([]byte, error) {
 	p := s.period
 	view := pageView{
 		Title: s.title(), Subject: s.subject(), Month: monthName(p.Name), Status: p.status(), Currency: p.Currency,
-		Style: template.CSS(pageStyle), Remarks: o.remarks, IsGroup: s.isGroup(),
+		Style: template.CSS(pageStyle), Remarks: o.remarks, Warnings: o.warnings, IsGroup: s.isGroup(),
 		Brands: o.brands.view(shownRoster), Drivers: o.drivers.view(shownRows), Kinds: o.kinds.view(shownRoster), Tables: o.tables.view(shownRows),
 		Daily: s.dailyChart(), Flow: s.flowChart(),
 	}

@@ -32,6 +32,8 @@ type holding struct {
 	rates   map[[2]string]rate // By period and currency.
 	sources []source
 	checks  []check
+
+	hiddenStale int // Stale sources that a brand isn't shown.
 }
 
 // findings are a period's rows of the other gold tables. Each list is in the order in which it is shown.
@@ -60,6 +62,8 @@ type rate struct {
 type source struct {
 	name, engine, region      string
 	lastStatement, lastBilled time.Time
+	goodAt                    time.Time
+	staleReason               string
 }
 
 type check struct {

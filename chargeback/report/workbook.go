@@ -71,7 +71,7 @@ func (w *workbook) addSummary(s *statement, o outline) {
 	w.check(w.SetSheetName("Sheet1", name))
 	w.check(w.SetSheetView(name, 0, &excelize.ViewOptions{ShowGridLines: new(false)}))
 	rows := [][]any{{w.cell(s.title(), text, titled)}}
-	for _, remark := range o.remarks {
+	for _, remark := range append(o.warnings, o.remarks...) {
 		rows = append(rows, []any{remark})
 	}
 	rows = append(rows, nil)

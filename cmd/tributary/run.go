@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -96,8 +97,10 @@ func printTotals(out io.Writer, workspace *config.Config, periods []report.Perio
 	table, err := render.New(out, "table", columns)
 	row := func(name string, amounts []decimal.Decimal) {
 		cells := []string{name}
-		for _, amount := range amounts {
-			cells = append(cells, render.Money(amount))
+		for i, amount := range amounts {
+			if cells = append(cells, render.Money(amount)); amount.IsZero() && periods[i].StaleNotices() != nil {
+				cells[i+1] = "unknown"
+			}
 		}
 		err = errors.Join(err, table.Row(render.Cells(cells...)...))
 	}
@@ -105,5 +108,11 @@ func printTotals(out io.Writer, workspace *config.Config, periods []report.Perio
 		row(brand, totals[brand])
 	}
 	row("total", sums)
-	return errors.Join(err, table.Close())
+	err = errors.Join(err, table.Close())
+	if len(periods) > 0 {
+		for _, notice := range periods[len(periods)-1].StaleNotices() {
+			fmt.Fprintln(out, render.Printable(notice))
+		}
+	}
+	return err
 }

@@ -45,9 +45,19 @@ func statusCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		var name, problem string
+		err = db.Each(cmd.Context(), "select lake, problem from unreadable order by lake", []any{&name, &problem}, func() error {
+			_, err := fmt.Fprintf(out, "The lake of %s can't be read: %s\n", name, render.Printable(problem))
+			return err
+		})
+		if err != nil {
+			return err
+		}
 		fmt.Fprintln(out)
 		return render.Query(cmd.Context(), db, `
-			select source, engine, region, statements, last_statement_day as "history to", last_billed_day as "bill to"
+			select source, engine, region, statements, last_statement_day as "history to", last_billed_day as "bill to",
+				strftime(good_at, '%Y-%m-%d %H:%M') as "last read (UTC)",
+				case when not is_stale then 'current' when good_at is null then 'missing: ' || stale_reason else 'stale: ' || stale_reason end as state
 			from sources order by region, source`, "table", out)
 	}
 	return cmd

@@ -33,7 +33,7 @@ func (r *region) ingest(ctx context.Context) (logRows int64, err error) {
 
 	var added ingest.Ledger
 	if !r.Rebuild {
-		if added, err = r.loader.Read(ctx, r.inputs); err != nil {
+		if added, err = r.loader.Read(ctx, r.readable(r.inputs)); err != nil {
 			return 0, errors.Join(err, r.Lake.Discard())
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"tributary/chargeback/report"
@@ -45,7 +46,7 @@ func Close(ctx context.Context, workspace *config.Config, period string, accept 
 
 func (l *lakeRun) close(ctx context.Context, period string, accept bool) error {
 	started := time.Now()
-	for _, table := range []string{"gold.closings", "gold.reconciliation", "gold.rates", "gold.lineage_coverage", "gold.chargeback"} {
+	for _, table := range []string{"gold.closings", "gold.reconciliation", "gold.rates", "gold.lineage_coverage", "gold.chargeback", "gold.source_freshness"} {
 		query, err := l.published(ctx, table)
 		if err == nil {
 			err = l.Expose(ctx, table, query)
@@ -61,13 +62,13 @@ func (l *lakeRun) close(ctx context.Context, period string, accept bool) error {
 	if open == 0 {
 		return &config.Error{Cause: "no open period " + period + " is published"}
 	}
-	behind, stopped, err := l.regionsBehind(ctx)
+	behind, stale, err := l.regionsBehind(ctx)
 	if err != nil {
 		return err
 	}
 	objections, err := duck.Collect(ctx, l.DB, fmt.Sprintf(objectionsQuery, duck.Literal(period), duck.Literal(l.AsOf.Format(time.DateOnly))),
 		func(text *string) []any { return []any{text} })
-	objections = append(objections, stopped...)
+	objections = append(objections, stale...)
 	judge := func(name, claim string, blocking bool, problems []string) error {
 		return l.Judge(model.Result{Model: "gold.closings", Name: name, Claim: claim, Blocking: blocking, Failures: int64(len(problems)), Examples: problems})
 	}
@@ -115,30 +116,30 @@ const objectionsQuery = `
 	from month having abs(sum(unallocated)) * 100 > abs(sum(charged))
 	order by 1`
 
-// regionsBehind names the regions on this machine that have moved on since the
-// group's run, and those whose last run didn't publish.
-func (l *lakeRun) regionsBehind(ctx context.Context) (behind, stopped []string, err error) {
+// regionsBehind names the regions that have moved on since the group's run, and
+// the sources that were stale in that run or are now.
+func (l *lakeRun) regionsBehind(ctx context.Context) (behind, stale []string, err error) {
+	all, err := duck.Collect(ctx, l.DB, "select source, good_at, stale_reason from gold.source_freshness where is_stale order by source",
+		func(f *freshness) []any { return []any{&f.name, duck.Optional(&f.goodAt), &f.reason} })
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, name := range l.workspace.Regions() {
 		place := Place(l.workspace, name)
-		tables, state, err := readLake(ctx, place, func(table string) bool { return table == place.RunsTable })
-		if errors.Is(err, lake.ErrNoLake) || err == nil && len(tables) == 0 {
-			continue
-		}
+		view, err := l.viewRegion(ctx, name, func(table string) bool { return table == place.RunsTable })
 		if err != nil {
 			return nil, nil, err
 		}
-		if lake.IsBusy(place) {
+		if view.tables != nil && lake.IsBusy(place) {
 			behind = append(behind, "region "+name+" is running: wait for the run to end")
-		} else if state[inputsState] != l.Lake.State()[name] {
+		} else if view.state[inputsState] != l.Lake.State()[name+"/"+inputsState] {
 			behind = append(behind, "region "+name+" has newer figures: run `tributary run --group`")
 		}
-		failed, err := l.DB.Count(ctx, fmt.Sprintf("select arg_max(status, started_at) in ('%s', '%s') from (%s)", Stopped, Failed, tables[place.RunsTable].Select()))
-		if err != nil {
-			return nil, nil, err
-		}
-		if failed > 0 {
-			stopped = append(stopped, "the last run of "+name+" did not publish")
+		for _, now := range freshnessIn(l.workspace, name, view.state, view.problem) {
+			if now.reason != "" && !slices.ContainsFunc(all, func(f freshness) bool { return f.name == now.name }) {
+				all = append(all, now)
+			}
 		}
 	}
-	return behind, stopped, nil
+	return behind, notices(all), nil
 }

@@ -23,12 +23,16 @@ type division struct {
 	regions map[string]map[string]string // Each one's published state.
 	closed  map[string]terms
 
+	freshness []freshness
+	causes    error // Why regions can't be read.
+
 	terms                   map[string]terms // Of every period.
 	tableCosts, flows, held [][]driver.Value
 }
 
 func (d *division) models() map[string]model.Compute {
 	return map[string]model.Compute{
+		"gold.contacts":     d.freshnessRows,
 		"gold.table_reads":  d.tableReads,
 		"gold.terms":        d.settleTerms,
 		"gold.chargeback":   d.lines,
@@ -61,7 +65,9 @@ func (d *division) settleTerms(ctx context.Context) (model.Rows, error) {
 			t.Homes[source.Name] = source.Region
 		}
 		for region, state := range d.regions {
-			t.Regions[region] = regionTerms{Rules: state[rulesState]}
+			if len(state) > 0 {
+				t.Regions[region] = regionTerms{Rules: state[rulesState]}
+			}
 		}
 		d.terms[period] = t
 		return t

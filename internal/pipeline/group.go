@@ -9,27 +9,23 @@ import (
 	"strings"
 
 	"tributary/internal/duck"
-	"tributary/internal/lake"
 	"tributary/internal/model"
 )
 
-// aggregates is the only namespace of a region's lake that the group opens.
-const aggregates = "aggregates."
-
 func buildGroup(ctx context.Context, l *lakeRun) error {
 	d := &division{lakeRun: l, regions: map[string]map[string]string{}}
-	if err := l.exposeAggregates(ctx, d.regions); err != nil {
-		return err
-	}
 	l.state = map[string]string{}
-	for region, state := range d.regions {
-		l.state[region] = state[inputsState]
+	if err := d.gather(ctx); err != nil {
+		return err
 	}
 	if _, err := l.AppendLog(ctx, "gold.closings", fixed()); err != nil {
 		return err
 	}
 	var err error
 	if d.closed, err = closedTerms(ctx, l.workspace, l.DB); err != nil {
+		return err
+	}
+	if err := errors.Join(checkCurrency(l.workspace, d.closed), d.checkClosings()); err != nil {
 		return err
 	}
 	contracts, err := l.readContracts(ctx)
@@ -46,47 +42,26 @@ func buildGroup(ctx context.Context, l *lakeRun) error {
 		"gold.pipeline_lineage": pipelineLineage,
 		"gold.all_runs":         l.allRuns,
 	})
+	for _, notice := range notices(d.freshness) {
+		l.lacks = errors.Join(l.lacks, errors.New(notice))
+	}
+	l.lacks = errors.Join(l.lacks, d.causes)
 	return l.buildModels(ctx, model.Plan{Compute: compute, Closed: sortedKeys(d.closed)})
 }
 
-// exposeAggregates shows each aggregate table as one, across the regions, and notes their states.
-func (l *lakeRun) exposeAggregates(ctx context.Context, states map[string]map[string]string) error {
-	ready := model.Result{Model: "aggregates.runs", Name: "ready", Claim: "every region has published for these sources and this currency", Blocking: true}
-	current := model.Result{Model: "aggregates.runs", Name: "current", Claim: "every region has published under these rules"}
-	queries := map[string][]string{}
-	for _, name := range l.workspace.Regions() {
-		tables, state, err := readLake(ctx, Place(l.workspace, name), func(table string) bool { return strings.HasPrefix(table, aggregates) })
-		if err != nil && !errors.Is(err, lake.ErrNoLake) {
-			return err
-		}
-		for table, version := range tables {
-			queries[table] = append(queries[table], fmt.Sprintf("select %s as region, * from (%s)", duck.Literal(name), version.Select()))
-		}
-		states[name] = state
-		complain := func(result *model.Result, problem string) {
-			result.Failures++
-			result.Examples = append(result.Examples, fmt.Sprintf("region %s %s: run `tributary run --region %[1]s`", name, problem))
-		}
-		switch want := regionState(l.workspace, name); {
-		case state[inputsState] == "":
-			complain(&ready, "has not been published")
-		case state[currencyState] != want[currencyState] || state[sourcesState] != want[sourcesState]:
-			complain(&ready, "was published with other sources or another currency")
-		case state[rulesState] != want[rulesState]:
-			complain(&current, "was published under other settings")
+// checkClosings finds a region that remembers a close which the group's lake has lost.
+func (d *division) checkClosings() error {
+	result := model.Result{Model: "gold.closings", Name: "agreed", Claim: "no region holds an open period closed", Blocking: true}
+	for _, region := range sortedKeys(d.regions) {
+		for period := range strings.FieldsSeq(d.regions[region][closedState]) {
+			if _, ok := d.closed[period]; !ok {
+				result.Failures++
+				result.Examples = append(result.Examples, fmt.Sprintf(
+					"region %s saw %s closed, and the group's lake has it open: restore that lake, or run the region again to open it", region, period))
+			}
 		}
 	}
-	if err := errors.Join(l.Judge(ready), l.Judge(current)); err != nil {
-		return err
-	}
-	unions := map[string]string{}
-	for table, parts := range queries {
-		unions[table] = strings.Join(parts, " union all by name ")
-		if err := l.Expose(ctx, table, unions[table]); err != nil {
-			return err
-		}
-	}
-	return l.respell(ctx, unions)
+	return d.Judge(result)
 }
 
 func pipelineLineage(context.Context) (model.Rows, error) {

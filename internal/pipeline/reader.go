@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,19 +54,25 @@ func openReader(ctx context.Context, place lake.Place, name, mentions string) (*
 	return openWith(ctx, script.String()+duck.Confinement(files))
 }
 
-// OpenStatus returns a database with two views: runs, of every lake that is on
-// this machine, and sources, which is gold.source_freshness once published.
+// OpenStatus returns a database with three views: runs, of every lake that can be read;
+// unreadable, which names the others; and sources, which is gold.source_freshness once published.
 func OpenStatus(ctx context.Context, workspace *config.Config) (*duck.DB, error) {
-	var runs []string
+	var (
+		runs   []string
+		causes error
+	)
+	unreadable := duck.Empty([]duck.Column{{Name: "lake", Type: "VARCHAR"}, {Name: "problem", Type: "VARCHAR"}})
 	sources := duck.Empty([]duck.Column{
 		{Name: "source", Type: "VARCHAR"}, {Name: "engine", Type: "VARCHAR"}, {Name: "region", Type: "VARCHAR"},
 		{Name: "statements", Type: "BIGINT"}, {Name: "last_statement_day", Type: "DATE"}, {Name: "last_billed_day", Type: "DATE"},
+		{Name: "is_stale", Type: "BOOLEAN"}, {Name: "stale_reason", Type: "VARCHAR"}, {Name: "good_at", Type: "TIMESTAMP"},
 	})
 	for _, name := range append(workspace.Regions(), config.Group) {
 		place := Place(workspace, name)
 		queries, _, err := readLake(ctx, place, func(table string) bool { return table == place.RunsTable || table == "gold.source_freshness" })
 		if err != nil && !errors.Is(err, lake.ErrNoLake) {
-			return nil, err
+			causes = errors.Join(causes, err)
+			unreadable += fmt.Sprintf(" union all select %s, %s", duck.Literal(name), duck.Literal(err.Error()))
 		}
 		if version, ok := queries[place.RunsTable]; ok {
 			runs = append(runs, version.Select())
@@ -75,9 +82,10 @@ func OpenStatus(ctx context.Context, workspace *config.Config) (*duck.DB, error)
 		}
 	}
 	if runs == nil {
-		return nil, lake.ErrNoLake
+		return nil, cmp.Or(causes, lake.ErrNoLake)
 	}
-	return openWith(ctx, fmt.Sprintf("create view runs as %s; create view sources as %s", strings.Join(runs, " union all by name "), sources))
+	return openWith(ctx, fmt.Sprintf("create view runs as %s; create view sources as %s; create view unreadable as %s",
+		strings.Join(runs, " union all by name "), sources, unreadable))
 }
 
 func openWith(ctx context.Context, script string) (*duck.DB, error) {

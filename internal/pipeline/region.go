@@ -36,7 +36,7 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 			counted = append(counted, load.ID)
 		}
 	}
-	closed, err := closedTerms(ctx, l.workspace, l.DB)
+	closed, err := l.knownClosings(ctx)
 	if err != nil {
 		return err
 	}

@@ -32,6 +32,7 @@ type run struct {
 	workspace *config.Config
 	id        string
 	started   time.Time
+	failed    map[string]error // The regions whose run has just failed.
 }
 
 func newRun(workspace *config.Config, options Options) run {
@@ -50,6 +51,8 @@ type lakeRun struct {
 	state  map[string]string // For the next run.
 	status string            // If it ends well.
 	misses misses
+	lacks  error            // What else the run is published without.
+	known  map[string]terms // Of the periods that a region knows to be closed.
 	// settle, if set, writes what depends on how the run ended.
 	settle func(ctx context.Context, outcome error) error
 }
@@ -95,8 +98,8 @@ func (r run) inLake(ctx context.Context, name string, memory int64, build func(c
 	if err := errors.Join(outcome, l.finish(context.WithoutCancel(ctx), outcome)); err != nil {
 		return err
 	}
-	if err := l.misses.err(); err != nil {
-		return fmt.Errorf("%w: %w", ErrIncomplete, err)
+	if lacks := errors.Join(l.misses.err(), l.lacks); lacks != nil {
+		return incomplete{lacks.Error()}
 	}
 	return nil
 }
@@ -125,6 +128,8 @@ func (l *lakeRun) finish(ctx context.Context, outcome error) error {
 		status, problem = Failed, outcome.Error()
 	} else if outcome != nil {
 		status, problem = Failed, "see the run's output"
+	} else if len(l.misses.causes) > 0 {
+		problem = "couldn't reach " + strings.Join(sortedKeys(l.misses.causes), ", ")
 	}
 	row := []driver.Value{l.id, l.name, l.startedAt, time.Now().UTC(), l.AsOf, status, duck.OrNull(problem), asJSON(l.Stages), asJSON(l.Results)}
 	if _, err := l.AppendLog(ctx, Place(l.workspace, l.name).RunsTable, fixed(row)); err != nil {

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"database/sql/driver"
 	"encoding/json"
@@ -13,6 +14,7 @@ import (
 	"tributary/internal/duck"
 	"tributary/internal/lake"
 	"tributary/internal/model"
+	"tributary/internal/render"
 )
 
 // terms is what a period was worked out under: a row of gold.terms. Once the
@@ -41,26 +43,56 @@ type rate struct {
 	Method      string `json:"method"`
 }
 
-// closedTerms returns the terms of every closed period.
+// closedTerms returns the terms of every closed period, from the group's lake.
 func closedTerms(ctx context.Context, workspace *config.Config, db *duck.DB) (map[string]terms, error) {
 	closed := map[string]terms{}
 	tables, _, err := readLake(ctx, Place(workspace, config.Group), func(table string) bool { return table == "gold.closings" || table == "gold.terms" })
-	if errors.Is(err, lake.ErrNoLake) || err == nil && len(tables) < 2 {
-		return closed, nil
-	}
-	if err != nil {
-		return nil, err
+	if err != nil || len(tables) < 2 {
+		return closed, err
 	}
 	var period, content string
 	query := fmt.Sprintf("select period, content from (%s) semi join (%s) using (period)", tables["gold.terms"].Select(), tables["gold.closings"].Select())
 	return closed, db.Each(ctx, query, []any{&period, &content}, func() error {
 		var t terms
 		err := json.Unmarshal([]byte(content), &t)
-		if closed[period] = t; err == nil && t.Currency != workspace.Currency {
-			return &config.Error{Cause: fmt.Sprintf("%s was closed in %s, so `currency` can't become %s", period, t.Currency, workspace.Currency)}
-		}
+		closed[period] = t
 		return err
 	})
+}
+
+func checkCurrency(workspace *config.Config, closed map[string]terms) error {
+	for _, period := range sortedKeys(closed) {
+		if then := closed[period].Currency; then != workspace.Currency {
+			return &config.Error{Cause: fmt.Sprintf("%s was closed in %s, so `currency` can't become %s", period, then, workspace.Currency)}
+		}
+	}
+	return nil
+}
+
+// closingsState is the key under which a region's state holds its own part of the closed periods' terms.
+const closingsState = "closings"
+
+// knownClosings is closedTerms for a region, which may have no way to the group's lake.
+// It then goes on under the closings that it last saw, and the group makes up for the others.
+func (l *lakeRun) knownClosings(ctx context.Context) (map[string]terms, error) {
+	closed, err := closedTerms(ctx, l.workspace, l.DB)
+	if err != nil {
+		closed = map[string]terms{}
+		if err := json.Unmarshal([]byte(cmp.Or(l.Lake.State()[closingsState], "{}")), &closed); err != nil {
+			return nil, err
+		}
+		if len(closed) > 0 || !errors.Is(err, lake.ErrNoLake) {
+			l.warn("closings", "going on with the %s last seen, as the group's lake can't be read: %s", render.Count(len(closed), "closed month"), err)
+		}
+	}
+	l.known = map[string]terms{}
+	for period, t := range closed {
+		l.known[period] = terms{Currency: t.Currency, Regions: map[string]regionTerms{}}
+		if own, wasThere := t.Regions[l.name]; wasThere {
+			l.known[period].Regions[l.name] = own
+		}
+	}
+	return l.known, checkCurrency(l.workspace, closed)
 }
 
 // frozenRules remembers the present rules, and returns those of each closed period.
