@@ -26,31 +26,31 @@ type Draft struct {
 	Before Version
 
 	definition Definition
-	table      *table.Table
+	change     *change
 	dataDir    string
+	stageDir   string
 
-	mutex   sync.Mutex // Row writers finish side by side.
-	written []string
+	mutex sync.Mutex // Row writers finish side by side.
 }
 
-func (s *store) draft(ctx context.Context, def Definition, base func(*table.Table) *table.Snapshot) (*Draft, error) {
-	tbl, err := s.ensure(ctx, def)
-	if err != nil {
-		return nil, fmt.Errorf("prepare %s: %w", def.Name, err)
+func (s *store) draft(ctx context.Context, def Definition, c *change, base *table.Snapshot, stageDir string) (*Draft, error) {
+	before, err := s.version(ctx, def.Name, c.next, base)
+	if err == nil {
+		err = s.fetch(ctx, def.Name, c.next, before)
 	}
-	before, err := s.version(ctx, tbl, base(tbl))
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", def.Name, err)
 	}
-	before.schema = tbl.Schema()
+	before.schema = c.next.Schema()
 	draft := &Draft{
 		Version:    Version{schema: before.schema, files: slices.Clone(before.files)},
 		Before:     before,
 		definition: def,
-		table:      tbl,
+		change:     c,
 		dataDir:    filepath.Join(s.tableDir(def.Name), "data"),
+		stageDir:   stageDir,
 	}
-	return draft, os.MkdirAll(draft.dataDir, 0o755)
+	return draft, os.MkdirAll(draft.dataDir, 0o700)
 }
 
 // DropFrom removes the partitions from the given one on; "" removes all rows.
@@ -65,7 +65,7 @@ func (d *Draft) KeepOnly(partitions []string) {
 
 // Add writes a query's rows and returns their number. Columns match by name.
 func (d *Draft) Add(ctx context.Context, db *duck.DB, query string) (rows int64, err error) {
-	stage, err := os.MkdirTemp(d.dataDir, ".stage")
+	stage, err := os.MkdirTemp(d.stageDir, ".stage")
 	if err != nil {
 		return 0, err
 	}
@@ -99,69 +99,34 @@ func (d *Draft) Add(ctx context.Context, db *duck.DB, query string) (rows int64,
 	})
 }
 
-func (d *Draft) newPath() string {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	path := filepath.Join(d.dataDir, uuid.NewString()+".parquet")
-	d.written = append(d.written, path)
-	return path
+// Delete removes the rows that meet a condition, and rewrites only the files that have some.
+func (d *Draft) Delete(ctx context.Context, db *duck.DB, condition string) error {
+	for _, file := range slices.Clone(d.files) {
+		files := []dataFile{file}
+		matches, err := db.Count(ctx, "select count(*) from ("+Version{d.schema, files}.Select()+") where "+condition)
+		if err == nil && matches > 0 {
+			err = d.rewrite(ctx, db, files, "("+condition+") is not true")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
+
+// rewrite replaces files with their rows that meet a condition.
+func (d *Draft) rewrite(ctx context.Context, db *duck.DB, files []dataFile, condition string) error {
+	if _, err := d.Add(ctx, db, "select * from ("+Version{d.schema, files}.Select()+") where "+condition); err != nil {
+		return err
+	}
+	d.files = slices.DeleteFunc(d.files, func(file dataFile) bool { return slices.Contains(files, file) })
+	return nil
+}
+
+func (d *Draft) newPath() string { return filepath.Join(d.dataDir, uuid.NewString()+".parquet") }
 
 func (d *Draft) include(path, partition string) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	d.files = append(d.files, dataFile{path: path, partition: partition})
-}
-
-// removeWritten deletes the files written for this draft, except those in keep.
-func (d *Draft) removeWritten(keep []string) error {
-	var errs []error
-	for _, path := range d.written {
-		if !slices.Contains(keep, path) {
-			errs = append(errs, os.RemoveAll(path))
-		}
-	}
-	d.written = nil
-	return errors.Join(errs...)
-}
-
-// commit makes the main branch hold exactly the given files. It compares with
-// main and not with the published run, since a killed run may have moved main.
-func (s *store) commit(ctx context.Context, tbl *table.Table, files []dataFile, summary, properties iceberg.Properties) (*table.Table, error) {
-	head, err := s.version(ctx, tbl, tbl.CurrentSnapshot())
-	if err != nil {
-		return nil, err
-	}
-	wanted := make(map[string]bool, len(files))
-	for _, file := range files {
-		wanted[location(file.path)] = true
-	}
-	var remove, add []string
-	for _, file := range head.files {
-		if !wanted[file.recorded] {
-			remove = append(remove, file.recorded)
-		}
-		delete(wanted, file.recorded)
-	}
-	for _, file := range files {
-		if wanted[location(file.path)] {
-			add = append(add, location(file.path))
-		}
-	}
-	if len(remove)+len(add) == 0 && tbl.CurrentSnapshot() != nil && head.schema.ID == tbl.Schema().ID {
-		return tbl, nil
-	}
-	tx := tbl.NewTransaction()
-	if err := tx.SetProperties(properties); err != nil {
-		return nil, err
-	}
-	if len(remove) == 0 {
-		err = tx.AddFiles(ctx, add, summary, true)
-	} else {
-		err = tx.ReplaceDataFiles(ctx, remove, add, summary)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return tx.Commit(ctx)
 }

@@ -1,9 +1,9 @@
 // Package lake is the one package that touches Iceberg. DuckDB writes and reads
 // the Parquet files; iceberg-go registers and lists them.
 //
-// The embedded catalog has no commit that spans tables. So a run commits its
-// tables one by one and then, last, a row in the lake's runs table together
-// with a record of every table's snapshot. Readers go through that record.
+// Not every catalog has a commit that spans tables. So a run is published by a row
+// in the lake's runs table, committed together with a record of every table's
+// snapshot. Readers go through that record.
 package lake
 
 import (
@@ -16,6 +16,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/apache/iceberg-go/table"
 
 	"tributary/internal/config"
 )
@@ -43,67 +45,107 @@ type Place struct {
 	Pin       string // If set, the pinned run is read and not the last.
 }
 
+func (p Place) String() string {
+	if p.Remote != nil {
+		return "the lake of " + p.Name
+	}
+	return "the lake in " + p.Dir
+}
+
 type record struct {
 	Format    int               `json:"format"`
 	Root      string            `json:"root"`
 	Run       string            `json:"run,omitempty"`
+	Count     int               `json:"count"` // Of the records so far.
 	State     map[string]string `json:"state,omitempty"`
 	Snapshots map[string]int64  `json:"snapshots"`
 	// Pins holds the snapshots of earlier runs that stay readable, by name.
-	Pins map[string]map[string]int64 `json:"pins,omitempty"`
+	Pins map[string]map[string]int64 `json:"pins"`
+}
+
+func (r record) next() record {
+	r.Format, r.Count, r.Snapshots, r.Pins = Format, r.Count+1, maps.Clone(r.Snapshots), maps.Clone(r.Pins)
+	return r
 }
 
 // Lake reads one published run, whatever is committed meanwhile.
 type Lake struct {
 	*store
-	runsTable string
-	record    record
-	runs      *Version
+	record  record
+	hasRuns bool
 }
 
 // Open opens a lake for reading.
 func Open(ctx context.Context, place Place) (*Lake, error) {
-	if _, err := os.Stat(filepath.Join(place.Dir, catalogFile)); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(filepath.Join(place.Dir, catalogFile)); place.Remote == nil && errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w in %s", ErrNoLake, place.Dir)
 	}
-	return open(ctx, place, false)
+	l, err := open(ctx, place, false)
+	if err == nil && !l.hasRuns {
+		return nil, errors.Join(fmt.Errorf("%w for %s", ErrNoLake, place.Name), l.Close())
+	}
+	return l, err
 }
 
 func open(ctx context.Context, place Place, writable bool) (*Lake, error) {
-	s, err := openStore(place.Dir, catalogName, writable)
+	if writable {
+		if err := refuseFreshStart(place); err != nil {
+			return nil, err
+		}
+	}
+	s, err := openStore(ctx, place, writable)
 	if err != nil {
 		return nil, err
 	}
-	l := &Lake{store: s, runsTable: place.RunsTable, record: record{Format: Format, Root: s.dir, Snapshots: map[string]int64{}}}
-	if err := l.readRecord(ctx); err != nil {
-		return nil, errors.Join(err, l.Close())
-	}
-	if place.Pin != "" {
+	l := &Lake{store: s, record: record{Format: Format, Root: s.dir, Snapshots: map[string]int64{}, Pins: map[string]map[string]int64{}}}
+	err = l.readRecord(ctx)
+	if err == nil && place.Pin != "" {
 		if l.record.Snapshots = l.record.Pins[place.Pin]; l.record.Snapshots == nil {
-			return nil, errors.Join(fmt.Errorf("the lake in %s has no run pinned as %s", l.dir, place.Pin), l.Close())
+			err = fmt.Errorf("%s has no run pinned as %s", place, place.Pin)
 		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
 }
 
+// refuseFreshStart keeps a run from starting an empty lake beside one with a past, whose closed months it would forget.
+func refuseFreshStart(place Place) error {
+	tables, _ := fs.Glob(os.DirFS(place.Dir), "*/*/metadata")
+	var cause string
+	switch hasCatalog := exists(filepath.Join(place.Dir, catalogFile)); {
+	case place.Remote != nil && hasCatalog:
+		cause = "holds a lake, but `lakes` puts it elsewhere: move it there with `tributary backup` and `restore`"
+	case place.Remote != nil || hasCatalog:
+		return nil
+	case exists(filepath.Join(place.Dir, cacheDir)):
+		cause = "belongs to a lake that `lakes` no longer names: bring it here with `tributary backup` and `restore`"
+	case tables != nil:
+		cause = "has tables but no " + catalogFile + ": restore it from a backup"
+	default:
+		return nil
+	}
+	return &config.Error{Cause: fmt.Sprintf("%s %s, or delete the folder to start anew", place.Dir, cause)}
+}
+
 func (l *Lake) readRecord(ctx context.Context) error {
-	tbl, err := l.load(ctx, l.runsTable)
+	tbl, err := l.table(ctx, l.place.RunsTable)
 	if err != nil || tbl == nil || tbl.Properties()[recordProperty] == "" {
 		return err
 	}
 	if err := json.Unmarshal([]byte(tbl.Properties()[recordProperty]), &l.record); err != nil {
-		return fmt.Errorf("read the record of %s: %w", l.dir, err)
+		return fmt.Errorf("read the record of %s: %w", l.place, err)
 	}
 	if l.record.Format > Format {
-		return fmt.Errorf("the lake in %s has format %d, and this Tributary reads up to %d: upgrade it", l.dir, l.record.Format, Format)
+		return fmt.Errorf("%s has format %d, and this Tributary reads up to %d: upgrade it", l.place, l.record.Format, Format)
 	}
-	runs, err := l.version(ctx, tbl, tbl.CurrentSnapshot())
-	l.runs = &runs
-	return err
+	l.hasRuns = true
+	return nil
 }
 
 // Close releases the catalog.
-func (l *Lake) Close() error { return l.db.Close() }
+func (l *Lake) Close() error { return l.close() }
 
 // Run returns the id of the last published run, or "" when there is none.
 func (l *Lake) Run() string { return l.record.Run }
@@ -114,8 +156,8 @@ func (l *Lake) State() map[string]string { return l.record.State }
 // Tables lists the tables that can be read.
 func (l *Lake) Tables() []string {
 	names := slices.Collect(maps.Keys(l.record.Snapshots))
-	if l.runs != nil {
-		names = append(names, l.runsTable)
+	if l.hasRuns {
+		names = append(names, l.place.RunsTable)
 	}
 	slices.Sort(names)
 	return names
@@ -126,15 +168,28 @@ func (l *Lake) Has(name string) bool { return slices.Contains(l.Tables(), name) 
 
 // Read returns a table as the record has it.
 func (l *Lake) Read(ctx context.Context, name string) (Version, error) {
-	if name == l.runsTable && l.runs != nil {
-		return *l.runs, nil
-	}
-	tbl, err := l.load(ctx, name)
+	tbl, version, err := l.published(ctx, name)
 	if err != nil {
-		return Version{}, err
+		return version, err
 	}
-	if tbl == nil || tbl.SnapshotByID(l.record.Snapshots[name]) == nil {
-		return Version{}, fmt.Errorf("the lake in %s has no published snapshot of %s", l.dir, name)
+	return version, l.fetch(ctx, name, tbl, version)
+}
+
+// published returns a version whose files may not be on this machine.
+func (l *Lake) published(ctx context.Context, name string) (*table.Table, Version, error) {
+	tbl, err := l.table(ctx, name)
+	if err != nil {
+		return nil, Version{}, err
 	}
-	return l.version(ctx, tbl, tbl.SnapshotByID(l.record.Snapshots[name]))
+	var snapshot *table.Snapshot
+	if tbl != nil && name == l.place.RunsTable {
+		snapshot = tbl.CurrentSnapshot()
+	} else if tbl != nil {
+		snapshot = tbl.SnapshotByID(l.record.Snapshots[name])
+	}
+	if snapshot == nil {
+		return nil, Version{}, fmt.Errorf("%s has no published snapshot of %s", l.place, name)
+	}
+	version, err := l.version(ctx, name, tbl, snapshot)
+	return tbl, version, err
 }

@@ -72,7 +72,7 @@ func (b *bench) scanned(name string, filter iceberg.BooleanExpression) (rows []s
 	l, err := Open(b.Context(), b.place)
 	require.NoError(b, err)
 	defer func() { require.NoError(b, l.Close()) }()
-	tbl, err := l.load(b.Context(), name)
+	tbl, err := l.table(b.Context(), name)
 	require.NoError(b, err)
 	scan, err := tbl.Scan(table.WithRowFilter(filter)).UseRef(VerifiedTag)
 	require.NoError(b, err)
@@ -150,7 +150,7 @@ func TestARunKilledBeforeItsLastCommitLeavesNoTrace(t *testing.T) {
 
 	w = b.start()
 	b.add(w, "gold.t", "", "select 2 as n")
-	require.NoError(t, w.commitDraft(t.Context(), "gold.t", nil))
+	require.NoError(t, w.snapshotDrafts(t.Context(), map[string]int64{}))
 	require.NoError(t, w.Close())
 	require.Equal(t, []string{"{'n': 1}"}, b.published("gold.t"))
 	require.Equal(t, []string{"[1]"}, b.scanned("gold.t", iceberg.AlwaysTrue{}))
@@ -211,7 +211,7 @@ func TestOneWriterAtATime(t *testing.T) {
 func TestANewerFormatIsRefused(t *testing.T) {
 	b := newBench(t)
 	w := b.start()
-	require.NoError(t, w.commitAll(t.Context(), record{Format: Format + 1}, nil))
+	require.NoError(t, w.commitDrafts(t.Context(), record{Format: Format + 1}, false))
 	require.NoError(t, w.Close())
 	_, err := Open(t.Context(), b.place)
 	require.ErrorContains(t, err, "upgrade it")

@@ -3,6 +3,7 @@ package lake
 import (
 	"context"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -28,9 +29,18 @@ func location(path string) string {
 	return "file://" + strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(filepath.ToSlash(path))
 }
 
+func trimmed(location string) string { return strings.TrimRight(location, "/") }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
 // HasPlainPath reports whether other engines can follow the lake's paths. iceberg-go
 // escapes spaces and letters outside ASCII in them, and PyIceberg doesn't decode that.
-func (l *Lake) HasPlainPath() bool { return (&url.URL{Path: l.dir}).EscapedPath() == l.dir }
+func (l *Lake) HasPlainPath() bool {
+	return l.place.Remote != nil || (&url.URL{Path: l.dir}).EscapedPath() == l.dir
+}
 
 // rooted finds a table's file under root. Iceberg records absolute paths, so a
 // copied lake would otherwise read and write its original. Every path ends in

@@ -3,6 +3,7 @@ package lake
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
@@ -20,6 +21,7 @@ type dataFile struct {
 	path      string // On this machine.
 	recorded  string // As Iceberg has it; empty until committed.
 	partition string
+	size      int64 // Once committed.
 }
 
 // Select returns a DuckDB query for the rows. It reads by field id, so files
@@ -47,8 +49,7 @@ func (v Version) Paths() []string {
 	return paths
 }
 
-// version reads the manifests itself: a scan plan repeats files above 128 MiB.
-func (s *store) version(ctx context.Context, tbl *table.Table, snapshot *table.Snapshot) (Version, error) {
+func (s *store) version(ctx context.Context, name string, tbl *table.Table, snapshot *table.Snapshot) (Version, error) {
 	version := Version{schema: tbl.Schema()}
 	if snapshot == nil {
 		return version, nil
@@ -58,26 +59,66 @@ func (s *store) version(ctx context.Context, tbl *table.Table, snapshot *table.S
 			version.schema = schema
 		}
 	}
-	fs, err := tbl.FS(ctx)
-	if err != nil {
-		return version, err
+	content, err := s.contentOf(ctx, tbl, snapshot)
+	version.files = slices.Clone(content.files)
+	for i, file := range version.files {
+		version.files[i].path = s.dataPath(name, file.recorded)
 	}
-	manifests, err := snapshot.Manifests(fs)
-	if err != nil {
-		return version, err
-	}
-	for _, manifest := range manifests {
-		if manifest.ManifestContent() != iceberg.ManifestContentData {
-			return version, fmt.Errorf("snapshot %d has delete files, so another engine wrote it", snapshot.SnapshotID)
+	return version, err
+}
+
+// content is what a snapshot, or one of its manifests, refers to.
+type content struct {
+	manifests []string
+	files     []dataFile
+}
+
+// contentOf reads the manifests itself: a scan plan repeats files above 128 MiB.
+func (s *store) contentOf(ctx context.Context, tbl *table.Table, snapshot *table.Snapshot) (content, error) {
+	return s.remembered(snapshot.ManifestList, func() (all content, err error) {
+		storage, err := tbl.FS(ctx)
+		if err != nil {
+			return all, err
 		}
-		for entry, err := range manifest.Entries(fs, true) {
-			if err != nil {
-				return version, err
+		manifests, err := snapshot.Manifests(storage)
+		if err != nil {
+			return all, err
+		}
+		for _, manifest := range manifests {
+			if manifest.ManifestContent() != iceberg.ManifestContentData {
+				return all, fmt.Errorf("snapshot %d has delete files, so another engine wrote it", snapshot.SnapshotID)
 			}
-			file := entry.DataFile()
-			partition, _ := file.Partition()[iceberg.PartitionDataIDStart].(string)
-			version.files = append(version.files, dataFile{rooted(s.dir, file.FilePath()), file.FilePath(), partition})
+			all.manifests = append(all.manifests, manifest.FilePath())
+			if !manifest.HasAddedFiles() && !manifest.HasExistingFiles() {
+				continue
+			}
+			own, err := s.remembered(manifest.FilePath(), func() (own content, err error) {
+				for entry, err := range manifest.Entries(storage, true) {
+					if err != nil {
+						return own, err
+					}
+					file := entry.DataFile()
+					partition, _ := file.Partition()[iceberg.PartitionDataIDStart].(string)
+					own.files = append(own.files, dataFile{recorded: file.FilePath(), partition: partition, size: file.FileSizeBytes()})
+				}
+				return own, nil
+			})
+			if err != nil {
+				return all, err
+			}
+			all.files = append(all.files, own.files...)
 		}
+		return all, nil
+	})
+}
+
+func (s *store) remembered(path string, read func() (content, error)) (content, error) {
+	if known, ok := s.manifests.Load(path); ok {
+		return known.(content), nil
 	}
-	return version, nil
+	found, err := read()
+	if err == nil {
+		s.manifests.Store(path, found)
+	}
+	return found, err
 }

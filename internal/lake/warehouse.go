@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/apache/iceberg-go/table"
@@ -37,13 +38,17 @@ func OpenWarehouse(ctx context.Context, dir, catalogName string) (*Warehouse, er
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	s, err := openStore(dir, catalogName, true)
+	dir, err := filepath.Abs(dir)
 	if err != nil {
+		return nil, err
+	}
+	s := &store{place: Place{Dir: dir}, dir: dir}
+	if s.backend, err = openEmbedded(ctx, dir, catalogName, true); err != nil {
 		return nil, err
 	}
 	engine, err := duck.Open(ctx)
 	if err != nil {
-		return nil, errors.Join(err, s.db.Close())
+		return nil, errors.Join(err, s.close())
 	}
 	return &Warehouse{store: s, engine: engine, times: map[string][]time.Time{}, latest: map[string]string{}}, nil
 }
@@ -54,17 +59,7 @@ func (w *Warehouse) Append(ctx context.Context, c Append) error {
 	if err != nil {
 		return fmt.Errorf("append to %s: %w", c.Table, err)
 	}
-	draft, err := w.draft(ctx, Definition{Name: c.Table, Columns: columns}, (*table.Table).CurrentSnapshot)
-	if err != nil {
-		return err
-	}
-	if _, err := draft.Add(ctx, w.engine, c.Select); err != nil {
-		return fmt.Errorf("append to %s: %w", c.Table, err)
-	}
-	tbl, err := w.commit(ctx, draft.table, draft.files, c.Summary, nil)
-	if err == nil && c.Tag != "" {
-		tbl, err = w.apply(ctx, tbl, setRef(c.Tag, table.TagRef, tbl.CurrentSnapshot().SnapshotID))
-	}
+	tbl, err := w.append(ctx, c, Definition{Name: c.Table, Columns: columns})
 	if err != nil {
 		return fmt.Errorf("append to %s: %w", c.Table, err)
 	}
@@ -75,9 +70,31 @@ func (w *Warehouse) Append(ctx context.Context, c Append) error {
 	return nil
 }
 
+func (w *Warehouse) append(ctx context.Context, a Append, def Definition) (*table.Table, error) {
+	c, err := w.ensure(ctx, def)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := w.draft(ctx, def, c, c.next.CurrentSnapshot(), w.dir)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := draft.Add(ctx, w.engine, a.Select); err != nil {
+		return nil, err
+	}
+	if err := w.hold(ctx, c, draft.files, a.Summary); err != nil {
+		return nil, err
+	}
+	if a.Tag != "" {
+		c.tag(a.Tag, c.next.CurrentSnapshot().SnapshotID)
+	}
+	err = w.save(ctx, []*change{c})
+	return c.base, err
+}
+
 // Close gives the commits their times, which iceberg-go takes from the clock.
 func (w *Warehouse) Close() error {
-	errs := []error{w.engine.Close(), w.closeWritable()}
+	errs := []error{w.engine.Close(), w.close()}
 	for name, path := range w.latest {
 		errs = append(errs, backdate(path, w.times[name]))
 	}

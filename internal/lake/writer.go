@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
@@ -17,13 +18,21 @@ import (
 
 const lockFile = "writer.lock"
 
-// Writer is a lake open for one run. Only one exists at a time.
+// Writer is a lake open for one run. A lock allows one on each machine; of
+// two on different machines, the second to commit gets ErrOvertaken.
 type Writer struct {
 	*Lake
-	run    string
-	pin    string
-	lock   *flock.Flock
-	drafts map[string]*Draft
+	run     string
+	pin     string
+	started time.Time // By the file system's clock.
+	lock    *flock.Flock
+
+	drafts  map[string]*Draft
+	drafted []string // Also those since discarded.
+	// isUnsure says that a failed commit may have taken effect.
+	isPublished, isUnsure bool
+	// Leftover is what went wrong once the run was published. The next run mends it.
+	Leftover error
 }
 
 // OpenWriter creates the lake if need be, and locks it.
@@ -35,20 +44,28 @@ func OpenWriter(ctx context.Context, place Place, run string) (*Writer, error) {
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, fmt.Errorf("another run is writing the lake in %s", place.Dir)
+		return nil, fmt.Errorf("another run is writing %s", place)
 	}
 	l, err := open(ctx, place, true)
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
 	w := &Writer{Lake: l, run: run, lock: lock, drafts: map[string]*Draft{}}
-	if err := os.MkdirAll(w.SpillDir(), 0o700); err != nil {
+	if embedded, ok := w.backend.(*sqlBackend); ok && place.Remote == nil {
+		embedded.beforeCommit = w.seal
+	}
+	if err := errors.Join(os.RemoveAll(w.SpillDir()), os.MkdirAll(w.SpillDir(), 0o700)); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
+	spill, err := os.Stat(w.SpillDir())
+	if err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	w.started = spill.ModTime()
 	return w, nil
 }
 
-// IsBusy reports whether a run is writing a lake.
+// IsBusy reports whether a run on this machine is writing a lake.
 func IsBusy(place Place) bool {
 	lock := flock.New(filepath.Join(place.Dir, lockFile))
 	locked, err := lock.TryRLock()
@@ -59,17 +76,17 @@ func IsBusy(place Place) bool {
 func (w *Writer) SpillDir() string { return filepath.Join(w.dir, ".spill") }
 
 // Close deletes what was drafted and not committed, and unlocks the lake.
-func (w *Writer) Close() error {
-	return errors.Join(os.RemoveAll(w.SpillDir()), w.Discard(), w.closeWritable(), w.lock.Close())
+func (w *Writer) Close() (err error) {
+	if !w.isPublished && w.place.Remote == nil && !w.isUnsure {
+		err = w.removeUncommitted(context.Background())
+	}
+	return errors.Join(err, os.RemoveAll(w.SpillDir()), w.close(), w.lock.Close())
 }
 
 // Discard drops every draft.
-func (w *Writer) Discard() (err error) {
-	for _, draft := range w.drafts {
-		err = errors.Join(err, draft.removeWritten(nil))
-	}
+func (w *Writer) Discard() error {
 	clear(w.drafts)
-	return err
+	return nil
 }
 
 // Draft starts a table's next version from its published one, or returns the
@@ -78,45 +95,81 @@ func (w *Writer) Draft(ctx context.Context, def Definition) (*Draft, error) {
 	if draft, ok := w.drafts[def.Name]; ok {
 		return draft, nil
 	}
-	draft, err := w.draft(ctx, def, func(tbl *table.Table) *table.Snapshot {
-		if def.Name == w.runsTable {
-			return tbl.CurrentSnapshot()
-		}
-		return tbl.SnapshotByID(w.record.Snapshots[def.Name])
-	})
+	c, err := w.ensure(ctx, def)
+	if err == nil {
+		err = w.rewind(c)
+	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("prepare %s: %w", def.Name, err)
 	}
-	if id, ok := w.record.Snapshots[def.Name]; ok && draft.table.SnapshotByID(id) == nil {
-		return nil, fmt.Errorf("snapshot %d of %s is published but gone: restore the lake in %s", id, def.Name, w.dir)
+	base := c.next.SnapshotByID(w.record.Snapshots[def.Name])
+	if def.Name == w.place.RunsTable {
+		base = c.next.CurrentSnapshot()
 	}
-	w.drafts[def.Name] = draft
-	return draft, nil
+	draft, err := w.draft(ctx, def, c, base, w.SpillDir())
+	if err == nil {
+		w.drafts[def.Name], w.drafted = draft, append(w.drafted, def.Name)
+	}
+	return draft, err
+}
+
+// rewind undoes what happened to a table outside a published run: commits by a
+// killed run or another engine, and a move of the lake.
+func (w *Writer) rewind(c *change) error {
+	if here := w.locationOf(c.name); w.place.Remote == nil && c.next.Location() != here {
+		if err := c.apply(table.NewSetLocationUpdate(here)); err != nil {
+			return err
+		}
+	}
+	id, ok := w.record.Snapshots[c.name]
+	switch head := c.next.CurrentSnapshot(); {
+	case !ok || head != nil && head.SnapshotID == id:
+		return nil
+	case c.next.SnapshotByID(id) == nil:
+		return fmt.Errorf("snapshot %d is published but gone: restore %s", id, w.place)
+	default:
+		return c.apply(setRef(table.MainBranch, table.BranchRef, id))
+	}
 }
 
 // Pin keeps the run that is about to be published readable under a name, which
 // also becomes a tag on its tables.
 func (w *Writer) Pin(name string) { w.pin = name }
 
-// Publish commits every draft as one run, leaves state for the next, and moves
-// the verified tags. The runs table must have a draft with a new row.
+// Publish commits every draft as one run, leaves state for the next, moves the
+// verified tags and removes what no run needs. The runs table must have a draft with a new row.
 func (w *Writer) Publish(ctx context.Context, state map[string]string) error {
-	if w.record.Root != w.dir {
-		if err := w.draftAll(ctx); err != nil {
+	next := w.record.next()
+	next.Root, next.Run, next.State = w.dir, w.run, state
+	if w.pin != "" {
+		next.Pins[w.pin] = next.Snapshots
+	}
+	return w.publish(ctx, next)
+}
+
+func (w *Writer) publish(ctx context.Context, next record) error {
+	undrafted := slices.DeleteFunc(w.Tables(), func(name string) bool { return w.drafts[name] != nil })
+	if err := each(undrafted, func(name string) error { _, err := w.table(ctx, name); return err }); err != nil {
+		return err
+	}
+	for _, name := range undrafted {
+		tbl, version, err := w.published(ctx, name)
+		if err != nil {
+			return err
+		}
+		w.drafts[name] = &Draft{Version: version, change: newChange(name, tbl)}
+		if err := w.rewind(w.drafts[name].change); err != nil {
 			return err
 		}
 	}
-	next := record{Format: Format, Root: w.dir, Run: w.run, State: state, Snapshots: maps.Clone(w.record.Snapshots), Pins: w.record.Pins}
-	if w.pin != "" {
-		next.Pins = map[string]map[string]int64{w.pin: next.Snapshots}
-		maps.Copy(next.Pins, w.record.Pins)
-	}
-	if err := w.commitAll(ctx, next, func(string) bool { return true }); err != nil {
+	err := w.commitDrafts(ctx, next, true)
+	if err != nil && !errors.Is(err, errTagsBehind) {
 		return err
 	}
-	for _, name := range w.Tables() {
-		if err := w.tag(ctx, name); err != nil {
-			return fmt.Errorf("tag %s: %w", name, err)
+	w.isPublished = true
+	if w.Leftover = err; err == nil {
+		if err := w.removeOrphans(ctx); err != nil {
+			w.Leftover = fmt.Errorf("remove old files: %w", err)
 		}
 	}
 	return nil
@@ -125,109 +178,58 @@ func (w *Writer) Publish(ctx context.Context, state map[string]string) error {
 // Abandon ends a run that failed. It commits the runs table and the drafts that
 // keep selects; the published run and the tags stay as they are.
 func (w *Writer) Abandon(ctx context.Context, keep func(table string) bool) error {
-	next := w.record
-	next.Snapshots = maps.Clone(next.Snapshots)
-	return w.commitAll(ctx, next, keep)
+	maps.DeleteFunc(w.drafts, func(name string, _ *Draft) bool { return name != w.place.RunsTable && !keep(name) })
+	return w.commitDrafts(ctx, w.record.next(), false)
 }
 
-// draftAll lets a lake that was moved or copied record its new paths.
-func (w *Writer) draftAll(ctx context.Context) error {
-	for name := range w.record.Snapshots {
-		if w.drafts[name] != nil {
-			continue
+// snapshotDrafts gives every draft a snapshot, and notes it in snapshots.
+func (w *Writer) snapshotDrafts(ctx context.Context, snapshots map[string]int64) error {
+	err := each(slices.Collect(maps.Values(w.drafts)), func(d *Draft) error {
+		if err := w.hold(ctx, d.change, d.files, iceberg.Properties{"tributary.run": w.run}); err != nil {
+			return fmt.Errorf("write %s: %w", d.change.name, err)
 		}
-		version, err := w.Read(ctx, name)
-		if err != nil {
-			return err
+		return nil
+	})
+	for name, d := range w.drafts {
+		if err == nil && name != w.place.RunsTable {
+			snapshots[name] = d.change.next.CurrentSnapshot().SnapshotID
 		}
-		tbl, err := w.load(ctx, name)
-		if err != nil {
-			return err
-		}
-		w.drafts[name] = &Draft{Version: version, table: tbl}
 	}
-	return nil
+	return err
 }
 
-func (w *Writer) commitAll(ctx context.Context, next record, keep func(string) bool) error {
-	for _, name := range slices.Sorted(maps.Keys(w.drafts)) {
-		if name == w.runsTable || !keep(name) {
-			continue
-		}
-		if err := w.commitDraft(ctx, name, nil); err != nil {
-			return err
-		}
-		next.Snapshots[name] = w.drafts[name].table.CurrentSnapshot().SnapshotID
+func (w *Writer) commitDrafts(ctx context.Context, next record, isTagging bool) error {
+	if err := w.snapshotDrafts(ctx, next.Snapshots); err != nil {
+		return err
 	}
+	runs := w.drafts[w.place.RunsTable]
 	encoded, err := json.Marshal(next)
-	if err != nil {
-		return err
-	}
-	if err := w.commitDraft(ctx, w.runsTable, iceberg.Properties{recordProperty: string(encoded)}); err != nil {
-		return err
-	}
-	w.record, w.runs = next, &w.drafts[w.runsTable].Version
-	return nil
-}
-
-func (w *Writer) commitDraft(ctx context.Context, name string, properties iceberg.Properties) error {
-	draft := w.drafts[name]
-	// From here on a failed commit may still have registered the files.
-	if err := draft.removeWritten(draft.Paths()); err != nil {
-		return err
-	}
-	tbl, err := w.rewind(ctx, name, draft.table)
 	if err == nil {
-		tbl, err = w.commit(ctx, tbl, draft.files, iceberg.Properties{"tributary.run": w.run}, properties)
+		err = runs.change.apply(table.NewSetPropertiesUpdate(iceberg.Properties{recordProperty: string(encoded)}))
 	}
 	if err != nil {
-		return fmt.Errorf("commit %s: %w", name, err)
-	}
-	draft.table = tbl
-	return nil
-}
-
-// rewind undoes what happened to a table outside a published run: commits by a
-// killed run or another engine, and a move of the lake.
-func (w *Writer) rewind(ctx context.Context, name string, tbl *table.Table) (*table.Table, error) {
-	var updates []table.Update
-	if here := location(w.tableDir(name)); tbl.Location() != here {
-		updates = append(updates, table.NewSetLocationUpdate(here))
-	}
-	if id, ok := w.record.Snapshots[name]; ok && (tbl.CurrentSnapshot() == nil || tbl.CurrentSnapshot().SnapshotID != id) {
-		updates = append(updates, setRef(table.MainBranch, table.BranchRef, id))
-	}
-	if len(updates) == 0 {
-		return tbl, nil
-	}
-	return w.apply(ctx, tbl, updates...)
-}
-
-func (w *Writer) tag(ctx context.Context, name string) (err error) {
-	var tbl *table.Table
-	if draft := w.drafts[name]; draft != nil {
-		tbl = draft.table
-	} else if tbl, err = w.load(ctx, name); err != nil || tbl == nil {
 		return err
 	}
-	id, ok := w.record.Snapshots[name]
-	if !ok {
-		id = tbl.CurrentSnapshot().SnapshotID
-	}
-	var updates []table.Update
-	move := func(tag string, id int64) {
-		if tagged := tbl.SnapshotByName(tag); tagged == nil || tagged.SnapshotID != id {
-			updates = append(updates, setRef(tag, table.TagRef, id))
+	changes := []*change{runs.change}
+	for _, name := range slices.Sorted(maps.Keys(w.drafts)) {
+		c := w.drafts[name].change
+		if c != runs.change {
+			changes = append(changes, c)
 		}
-	}
-	move(VerifiedTag, id)
-	for pin, snapshots := range w.record.Pins {
-		if id, ok := snapshots[name]; ok {
-			move(pin, id)
+		if isTagging {
+			c.tag(VerifiedTag, c.next.CurrentSnapshot().SnapshotID)
+			for pin, snapshots := range next.Pins {
+				if id, ok := snapshots[name]; ok {
+					c.tag(pin, id)
+				}
+			}
 		}
+		w.expire(c, next, isTagging)
 	}
-	if updates != nil {
-		_, _, err = w.catalog.CommitTable(ctx, tbl.Identifier(), nil, updates)
+	err = w.save(ctx, changes)
+	if err == nil || errors.Is(err, errTagsBehind) {
+		w.record, w.hasRuns = next, true
 	}
+	w.isUnsure = errors.Is(err, errUnsure)
 	return err
 }
