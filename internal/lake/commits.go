@@ -2,23 +2,19 @@ package lake
 
 import (
 	"bytes"
-	"context"
-	"errors"
-	"fmt"
 	"io"
 	"maps"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/apache/iceberg-go/table"
+	"github.com/google/uuid"
 	"github.com/klauspost/compress/gzip"
 )
 
 // TableLog is what one metadata file says of another engine's table.
 type TableLog struct {
+	Revision      Revision
 	UUID          string
 	Location      string
 	UpdatedAt     time.Time
@@ -26,6 +22,18 @@ type TableLog struct {
 	Snapshots     []Snapshot
 	Schemas       map[int][]Field
 	Refs          []Ref
+}
+
+// Revision tells a table's metadata from its earlier and later ones.
+type Revision struct {
+	File    string `json:"file"`
+	Updated int64  `json:"updated"`        // Some REST catalogs name no file, or always the same.
+	ETag    string `json:"etag,omitempty"` // If the catalog gives one.
+}
+
+// IsTributarys reports whether a run of Tributary wrote the table.
+func (l *TableLog) IsTributarys() bool {
+	return slices.ContainsFunc(l.Snapshots, func(s Snapshot) bool { return s.Summary["tributary.run"] != "" })
 }
 
 // Snapshot is one commit of data.
@@ -61,10 +69,17 @@ func ParseTableLog(content []byte) (*TableLog, error) {
 	if err != nil {
 		return nil, err
 	}
+	return logOf(metadata), nil
+}
+
+func logOf(metadata table.Metadata) *TableLog {
 	log := &TableLog{
 		UUID: metadata.TableUUID().String(), Location: metadata.Location(),
 		UpdatedAt: time.UnixMilli(metadata.LastUpdatedMillis()).UTC(), CurrentSchema: metadata.CurrentSchema().ID,
-		Schemas: map[int][]Field{},
+		Schemas: map[int][]Field{}, Revision: Revision{Updated: metadata.LastUpdatedMillis()},
+	}
+	if metadata.TableUUID() == uuid.Nil {
+		log.UUID = log.Location // Format 1 may have no id.
 	}
 	for _, s := range metadata.Snapshots() {
 		summary := map[string]string{}
@@ -82,54 +97,5 @@ func ParseTableLog(content []byte) (*TableLog, error) {
 	for name, ref := range metadata.Refs() {
 		log.Refs = append(log.Refs, Ref{name, string(ref.SnapshotRefType), ref.SnapshotID})
 	}
-	return log, nil
-}
-
-// Listing is a table of a catalog and its current metadata file.
-type Listing struct {
-	Name []string // The namespace's parts, then the table.
-	Path string
-}
-
-// ListSQLite lists the tables of a SQL catalog kept in a SQLite file, as
-// PyIceberg and iceberg-go write it. It reads the JDBC catalog's table directly,
-// since a client would need the catalog's name and might migrate its schema.
-func ListSQLite(ctx context.Context, path string) (listings []Listing, err error) {
-	if _, err := os.Stat(path); err != nil {
-		return nil, err
-	}
-	db, err := openSQLite(path, false)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, db.Close()) }()
-	// A view's metadata is no table's; old catalogs have neither views nor the column.
-	rows, err := db.QueryContext(ctx, `
-		select table_namespace, table_name, metadata_location
-		from (select *, 'TABLE' as iceberg_type from iceberg_tables)
-		where coalesce(iceberg_type, 'TABLE') = 'TABLE' order by 1, 2`)
-	if err != nil {
-		return nil, fmt.Errorf("list the tables of %s: %w", path, err)
-	}
-	defer func() { err = errors.Join(err, rows.Close()) }()
-	for rows.Next() {
-		var namespace, name, recorded string
-		if err := rows.Scan(&namespace, &name, &recorded); err != nil {
-			return nil, err
-		}
-		listings = append(listings, Listing{append(strings.Split(namespace, "."), name), localPath(filepath.Dir(path), recorded)})
-	}
-	return listings, rows.Err()
-}
-
-// localPath prefers a file beside the catalog, so that a copied warehouse reads itself.
-func localPath(catalogDir, recorded string) string {
-	plain := strings.TrimPrefix(strings.TrimPrefix(recorded, "file://"), "file:")
-	decoded, _ := url.PathUnescape(plain)
-	for _, path := range []string{rooted(catalogDir, recorded), decoded} {
-		if _, err := os.Stat(path); err == nil {
-			return path
-		}
-	}
-	return plain
+	return log
 }

@@ -80,7 +80,7 @@ func (c *connection) openREST(ctx context.Context, uri string, endpoint *config.
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.ResponseHeaderTimeout, transport.MaxIdleConnsPerHost = patience, transfers
 	options := []rest.Option{
-		rest.WithCustomTransport(transport), rest.WithAdditionalProps(c.properties),
+		rest.WithCustomTransport(restTransport{transport}), rest.WithAdditionalProps(c.properties),
 		rest.WithWarehouseLocation(endpoint.Warehouse), rest.WithPrefix(endpoint.Prefix),
 		rest.WithCredential(credential), rest.WithOAuthToken(token), rest.WithScope(endpoint.Scope),
 	}

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 
 	"tributary/ingest/iceberg"
 	"tributary/internal/config"
@@ -11,29 +10,42 @@ import (
 )
 
 func (r *region) readCatalogs(ctx context.Context) (model.Rows, error) {
-	catalogs := slices.DeleteFunc(slices.Clone(r.workspace.Catalogs), func(c config.Catalog) bool {
-		return r.Rebuild || !slices.Contains(c.Regions(), r.name)
-	})
-	reader := iceberg.Reader{Workspace: r.workspace, Region: r.name, Now: r.started, Seen: map[string]bool{}, Kept: map[string]bool{}}
-	var (
-		catalog, hash, table, kind string
-		id                         int64
-	)
-	err := r.DB.Each(ctx, "select source, content_hash, table_uuid, kind, id from previous.iceberg_log",
-		[]any{&catalog, &hash, &table, &kind, &id}, func() error {
-			reader.Seen[hash], reader.Kept[iceberg.Key(catalog, table, kind, id)] = true, true
-			return nil
-		})
+	readers := map[string]*iceberg.Reader{}
+	for _, catalog := range r.workspace.CatalogsIn(r.name) {
+		if r.Rebuild {
+			break
+		}
+		reader, err := iceberg.NewReader(ctx, r.DB, r.workspace, catalog, r.name, r.started)
+		if err != nil {
+			return nil, err
+		}
+		readers[catalog.Name] = reader
+	}
 	return func(add duck.AddRow) error {
-		for _, catalog := range catalogs {
-			unreachable, err := reader.Read(ctx, catalog, add)
+		for name, reader := range readers {
+			unreachable, err := reader.Read(ctx, add)
 			if err != nil {
 				return err
 			}
 			if unreachable != nil {
-				r.missed(catalog.Name, unreachable)
+				r.missed(name, unreachable)
 			}
 		}
 		return nil
-	}, err
+	}, nil
+}
+
+func catalogProbes(workspace *config.Config, region string) (probes []Probe) {
+	for _, catalog := range workspace.CatalogsIn(region) {
+		probes = append(probes, Probe{Lake: region, Subject: catalog.Name, Claim: "its tables can be listed and loaded", Try: func(ctx context.Context) error {
+			return iceberg.Try(ctx, workspace, catalog, region)
+		}})
+		if len(catalog.Events) > 0 {
+			probes = append(probes, Probe{Lake: region, Subject: catalog.Name, Claim: "`events` matches a file", Try: func(context.Context) error {
+				_, err := iceberg.FindEvents(workspace, catalog)
+				return err
+			}})
+		}
+	}
+	return probes
 }

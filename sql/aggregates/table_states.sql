@@ -1,10 +1,14 @@
--- The current snapshot of each Iceberg table.
+-- The current snapshot of each Iceberg table that has not been dropped.
 -- store: whole
 -- grain: table_name
 with heads as (
     select *, row_number() over (partition by table_name order by committed_at desc, table_uuid, snapshot_id) as age
-    from silver.commits
-    where ref_name = 'main'
+    from silver.commits as moves
+    where ref_name = 'main' and not exists (
+        select 1
+        from silver.commits as drops
+        where drops.kind = 'drop' and drops.catalog_name = moves.catalog_name and drops.table_uuid = moves.table_uuid
+    )
 ),
 snapshots as (
     select * from silver.commits where kind = 'snapshot'

@@ -8,7 +8,7 @@ create table bronze.iceberg_log (
     loaded_at timestamp,
     table_uuid varchar,
     table_name varchar,
-    kind varchar, -- snapshot and schema, once each; state and ref, once per metadata file.
+    kind varchar, -- snapshot, schema and event, once each; state and ref, once per metadata file; gone; event file.
     id bigint, -- Of the snapshot or schema; for state, of the current schema.
     recorded_at timestamp,
     content varchar -- JSON.

@@ -1,15 +1,25 @@
--- The snapshots, schema changes and moves of refs in the catalogs' logs, under each table's latest name.
+-- The snapshots, schema changes, moves of refs and drops in the catalogs' logs, under each table's latest name.
 -- store: memory
-with names as (
-    select source, table_uuid, table_name
+with namings as (
+    select
+        source, table_uuid, table_name, kind, recorded_at, loaded_at,
+        row_number() over (
+            partition by source, table_uuid, json_text(content, '$.name') order by loaded_at desc, recorded_at desc
+        ) as age
+    from bronze.iceberg_log
+    where kind in ('state', 'gone')
+),
+names as (
+    -- A table is dropped once all its names are gone.
+    select source, table_uuid, table_name, case when kind = 'gone' then recorded_at end as dropped_at
     from (
         select
-            source, table_uuid, table_name,
-            row_number() over (partition by source, table_uuid order by recorded_at desc, loaded_at desc, table_name) as age
-        from bronze.iceberg_log
-        where kind = 'state'
-    ) as states
-    where age = 1
+            *,
+            row_number() over (partition by source, table_uuid order by kind desc, recorded_at desc, loaded_at desc, table_name) as place
+        from namings
+        where age = 1
+    ) as latest
+    where place = 1
 ),
 snapshots as (
     select source, table_uuid, id, recorded_at, content, cast(json_text(content, '$.schema_id') as bigint) as schema_id
@@ -40,6 +50,10 @@ events as (
     select source, table_uuid, 'ref', recorded_at, id, null, content
     from sightings
     where earlier_id is distinct from id
+    union all
+    select source, table_uuid, 'drop', dropped_at, null, null, null
+    from names
+    where dropped_at is not null
 )
 select names.table_name, events.*
 from events
