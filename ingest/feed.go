@@ -34,6 +34,7 @@ type Feed struct {
 	// KeepsSingleRows marks a feed that also comes as one file of one row,
 	// overwritten daily. Every version of such a file counts.
 	KeepsSingleRows bool
+	View            *View // Where a live source has it, if anywhere.
 }
 
 // Table is the feed's table in bronze.

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"database/sql/driver"
+	"path"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"tributary/ingest/export"
@@ -22,7 +25,7 @@ const (
 	Retired  State = "retired"  // It was, or would have been, before another version came.
 )
 
-// Load is one version of one file: a row of bronze.files.
+// Load is one version of one file, or of one slice of a fetch: a row of bronze.files.
 type Load struct {
 	ID       int64
 	Source   string // Empty for the rates.
@@ -34,7 +37,7 @@ type Load struct {
 	Rows     int64
 	Form     export.Form
 	State    State
-	OnDisk   bool
+	OnDisk   bool // Or, if fetched, it is what the engine last gave.
 
 	Problem     string // Why the whole file can't be read.
 	ProblemLine int64
@@ -74,10 +77,49 @@ func (l *Load) Row() []driver.Value {
 	}
 }
 
+// IsFetched tells a slice of a live source from a file.
+func (l *Load) IsFetched() bool { return l.Stamp == fetchedStamp }
+
+// Slice is the part of its view that a fetched load holds, or "".
+func (l *Load) Slice() string {
+	if !l.IsFetched() {
+		return ""
+	}
+	return strings.SplitN(l.File, "/", 3)[2]
+}
+
+// precedence puts what an engine says now above files, and what it once said below them.
+func (l *Load) precedence() int {
+	switch {
+	case !l.IsFetched():
+		return 1
+	case l.OnDisk:
+		return 2
+	default:
+		return 0
+	}
+}
+
+// Folder groups the shards of one export. Of two, the greater replaces the months that it holds.
+func (l *Load) Folder() string {
+	if l.IsFetched() {
+		return strconv.Itoa(l.precedence())
+	}
+	return strconv.Itoa(l.precedence()) + path.Dir(l.File)
+}
+
+// Rows counts the rows of all loads.
+func (l Ledger) Rows() (rows int64) {
+	for _, load := range l {
+		rows += load.Rows
+	}
+	return rows
+}
+
 // ByPath returns the loads in the order in which a later one wins.
 func (l Ledger) ByPath() Ledger {
 	return slices.SortedFunc(slices.Values(l), func(a, b *Load) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(a.precedence()-b.precedence(), cmp.Compare(a.File, b.File), cmp.Compare(a.ID, b.ID))
 	})
 }
 
@@ -112,6 +154,18 @@ func (l Ledger) versions(source, feed string) map[string]Ledger {
 		}
 	}
 	return files
+}
+
+// inForce returns the version that is on disk, else the last good one, else nil.
+func (l Ledger) inForce() *Load {
+	return cmp.Or(l.last(isOnDisk), l.last(func(load *Load) bool { return load.State != Rejected }))
+}
+
+func (l Ledger) lastID() int64 {
+	if len(l) == 0 {
+		return 0
+	}
+	return l[len(l)-1].ID
 }
 
 // last returns the newest load that fits, or nil.

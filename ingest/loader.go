@@ -1,13 +1,13 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"runtime"
 	"strings"
@@ -26,14 +26,19 @@ type Input struct {
 	Source   string
 	Feed     Feed
 	Patterns []string
+	Remote   *Remote // Set if the feed is also fetched.
 }
 
-// Loader copies new and changed files into bronze.
+// Loader copies new and changed files, and what live sources give, into bronze.
 type Loader struct {
 	Workspace *config.Config
 	Lake      *lake.Writer
 	Ledger    Ledger
 	Now       time.Time
+
+	Watermarks Watermarks
+	AsOf       time.Time
+	Backfill   Window // In whole months.
 }
 
 // job is a file that may have changed.
@@ -55,10 +60,7 @@ func (l *Loader) Read(ctx context.Context, inputs []Input) (Ledger, error) {
 		}
 		jobs = append(jobs, found...)
 	}
-	var lastID int64
-	if len(l.Ledger) > 0 {
-		lastID = l.Ledger[len(l.Ledger)-1].ID
-	}
+	lastID := l.Ledger.lastID()
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, job := range jobs {
@@ -91,13 +93,13 @@ func (l *Loader) Choose(inputs []Input, checkDisk bool) {
 			}
 		}
 		for file, versions := range files {
-			chosen := cmp.Or(versions.last(isOnDisk), versions.last(func(load *Load) bool { return load.State != Rejected }))
+			chosen := versions.inForce()
 			switch {
 			case chosen == nil:
 				versions[len(versions)-1].Dropped = "was rejected and has been deleted"
 			case chosen.OnDisk:
 				chosen.Counts = true
-			case arrived[chosen.Hash]: // It was renamed, and lives on under its new name.
+			case arrived[chosen.Hash] && !chosen.IsFetched(): // It was renamed, and lives on under its new name.
 			case checkDisk && exists(l.Workspace.Path(file)):
 				chosen.Dropped = fmt.Sprintf("no longer matches `%s`", input.Feed.Key)
 			default:
@@ -123,7 +125,10 @@ func (l *Loader) plan(ctx context.Context, input Input) ([]*job, error) {
 		return nil, err
 	}
 	known := l.Ledger.versions(input.Source, input.Feed.Name)
-	if len(files)+len(known) == 0 {
+	if input.Remote != nil {
+		maps.DeleteFunc(known, func(_ string, versions Ledger) bool { return versions[0].IsFetched() })
+	}
+	if len(files)+len(known) == 0 && len(input.Patterns) > 0 {
 		return nil, &config.Error{Cause: fmt.Sprintf("%s matches no file: %s",
 			strings.TrimSpace(input.Source+" `"+input.Feed.Key+"`"), strings.Join(input.Patterns, ", "))}
 	}

@@ -35,6 +35,9 @@ func initCommand() *cobra.Command {
 			for name, engine := range pipeline.Engines {
 				var statements []string
 				for _, feed := range engine.Feeds() {
+					if feed.Statement == "" {
+						continue // It only comes live.
+					}
 					statements = append(statements, fmt.Sprintf("-- For `%s` in %s.\n%s\n", feed.Key, config.FileName, strings.TrimSpace(feed.Statement)))
 				}
 				files[filepath.Join(filepath.Dir(path), "export-sql", name+".sql")] = strings.Join(statements, "\n")

@@ -49,7 +49,10 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&options.GroupOnly, "group", false, "run only the group's stage, which reads no exports")
 	flags.BoolVar(&options.Rebuild, "rebuild", false, "build everything again from bronze, reading no exports")
 	flags.TimeVar(&options.AsOf, "as-of", time.Time{}, []string{time.DateOnly}, "the `date` up to which this month's fixed costs are charged (default today, UTC)")
+	flags.Var(monthRange{&options.Backfill}, "backfill", "also fetch these months from live sources, as `FROM..TO`")
 	cmd.MarkFlagsMutuallyExclusive("region", "group")
+	cmd.MarkFlagsMutuallyExclusive("backfill", "group")
+	cmd.MarkFlagsMutuallyExclusive("backfill", "rebuild")
 	return cmd
 }
 

@@ -1,7 +1,8 @@
-// Package bigquery describes BigQuery's jobs and the Cloud Billing export.
+// Package bigquery describes BigQuery's jobs and the Cloud Billing export, and reads them live.
 package bigquery
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -20,7 +21,7 @@ type Engine struct{}
 func (Engine) Dialect() *lineage.Dialect { return lineage.BigQuery }
 
 // Feeds implements ingest.Engine.
-func (Engine) Feeds() []ingest.Feed { return []ingest.Feed{jobs, bill} }
+func (Engine) Feeds() []ingest.Feed { return []ingest.Feed{jobs, bill, columns} }
 
 // Record reads a job's referenced_tables and destination_table.
 func (Engine) Record(referenced, destination string) history.Record {
@@ -39,7 +40,29 @@ func tableNames(tables string) (names []lineage.Name) {
 	return names
 }
 
-var jobs = ingest.Feed{Name: "bigquery_jobs", Key: "queries", History: true, Layout: export.Layout{
+// An export's statement has these, for the reader to fill in. A connection fills them in itself.
+const (
+	anyRegion       = "`region-eu`"
+	anyBillingTable = "`PROJECT.DATASET.gcp_billing_export_v1_ACCOUNT`"
+)
+
+var jobsView = ingest.View{
+	Select: `select job_id, parent_job_id, project_id, session_info, user_email, statement_type, state, query,
+  reservation_id, creation_time, start_time, end_time, total_bytes_billed, total_slot_ms, error_result, labels,
+  referenced_tables, destination_table
+from ` + anyRegion + ".INFORMATION_SCHEMA.JOBS",
+	By: "creation_time", LookBack: 3,
+}
+
+// Rows are added to a month for weeks. Divided by the day of their export, only the new ones are stored.
+var billView = ingest.View{Select: "select *\nfrom " + anyBillingTable, By: "invoice.month", Within: "export_time", Restated: true}
+
+var columns = ingest.ColumnsFeed(ingest.View{
+	Select: "select table_catalog, table_schema, table_name, column_name, ordinal_position\nfrom " + anyRegion + ".INFORMATION_SCHEMA.COLUMNS",
+	Where:  "ordinal_position is not null", // Pseudocolumns have none.
+})
+
+var jobs = ingest.Feed{Name: "bigquery_jobs", Key: "queries", History: true, View: &jobsView, Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "job_id", Kind: value.Text, Need: export.Filled},
 		{Name: "parent_job_id", Kind: value.Text},
@@ -65,17 +88,13 @@ var jobs = ingest.Feed{Name: "bigquery_jobs", Key: "queries", History: true, Lay
 	Statement: `
 -- EXPORT DATA can't read INFORMATION_SCHEMA, so copy first. Repeat per project and region.
 create temp table jobs as
-select job_id, parent_job_id, project_id, session_info, user_email, statement_type, state, query,
-  reservation_id, start_time, end_time, total_bytes_billed, total_slot_ms, error_result, labels,
-  referenced_tables, destination_table
-from ` + "`region-eu`" + `.INFORMATION_SCHEMA.JOBS
-where creation_time >= timestamp_sub(current_timestamp(), interval 3 day);
+` + jobsView.Since(fmt.Sprintf("timestamp_sub(current_timestamp(), interval %d day)", jobsView.LookBack)) + `;
 
 export data options (uri = 'gs://BUCKET/jobs/YYYY-MM-DD/*.json.gz', format = 'JSON', compression = 'GZIP', overwrite = true)
 as select * from jobs;`,
 }}
 
-var bill = ingest.Feed{Name: "bigquery_bill", Key: "bill", Layout: export.Layout{
+var bill = ingest.Feed{Name: "bigquery_bill", Key: "bill", View: &billView, Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "invoice_month", Kind: value.Month, Need: export.Filled, Paths: []string{"invoice.month"}},
 		{Name: "billing_account_id", Kind: value.Text},
@@ -93,7 +112,5 @@ var bill = ingest.Feed{Name: "bigquery_bill", Key: "bill", Layout: export.Layout
 	Statement: `
 -- Export whole invoice months, each time into a new folder.
 export data options (uri = 'gs://BUCKET/billing/YYYY-MM-DD/*.json.gz', format = 'JSON', compression = 'GZIP', overwrite = true)
-as select *
-from ` + "`PROJECT.DATASET.gcp_billing_export_v1_ACCOUNT`" + `
-where invoice.month >= format_date('%Y%m', date_sub(current_date(), interval 1 month));`,
+as ` + billView.Since("format_date('%Y%m', date_sub(current_date(), interval 1 month))") + ";",
 }}

@@ -1,7 +1,8 @@
-// Package databricks describes exports of Databricks' system tables.
+// Package databricks describes Databricks' system tables, and reads them live.
 package databricks
 
 import (
+	"fmt"
 	"strings"
 
 	"tributary/ingest"
@@ -19,7 +20,7 @@ func (Engine) Dialect() *lineage.Dialect { return lineage.Databricks }
 
 // Feeds implements ingest.Engine.
 func (Engine) Feeds() []ingest.Feed {
-	return []ingest.Feed{queries, usage, prices, tableLineage, columnLineage}
+	return []ingest.Feed{queries, usage, prices, tableLineage, columnLineage, columns}
 }
 
 // Record reads one row of the lineage tables. Each side is a table's full name,
@@ -47,11 +48,15 @@ func split(side string) (table lineage.Name, column string) {
 	return strings.Split(strings.ReplaceAll(name, "`", ""), "."), column
 }
 
-func unload(folder, query string) string {
-	return "insert overwrite directory '/Volumes/CATALOG/SCHEMA/tributary/" + folder + "/YYYY-MM-DD' using json" + query + ";"
+// viewed gives a feed its view, and the statement that exports it.
+func viewed(folder, remark string, feed ingest.Feed, view ingest.View) ingest.Feed {
+	feed.View = &view
+	feed.Statement = remark + "insert overwrite directory '/Volumes/CATALOG/SCHEMA/tributary/" + folder + "/YYYY-MM-DD' using json\n" +
+		view.Since(fmt.Sprintf("current_date() - interval %d days", view.LookBack)) + ";"
+	return feed
 }
 
-var queries = ingest.Feed{Name: "databricks_queries", Key: "queries", History: true, Layout: export.Layout{
+var queries = viewed("query_history", "-- Run as a user who may see statement_text, or it reads <REDACTED>.\n", ingest.Feed{Name: "databricks_queries", Key: "queries", History: true, Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "statement_id", Kind: value.Text, Need: export.Filled},
 		{Name: "session_id", Kind: value.Text},
@@ -64,12 +69,11 @@ var queries = ingest.Feed{Name: "databricks_queries", Key: "queries", History: t
 		{Name: "execution_duration_ms", Kind: value.Integer, Need: export.Present},
 		{Name: "total_task_duration_ms", Kind: value.Integer, Need: export.Present},
 	},
-	Statement: "-- Run as a user who may see statement_text, or it reads <REDACTED>.\n" + unload("query_history", `
-select * from system.query.history
-where end_time >= current_date() - interval 3 days`),
-}}
+}}, ingest.View{
+	Select: "select * from system.query.history", By: "end_time", LookBack: 3,
+})
 
-var usage = ingest.Feed{Name: "databricks_usage", Key: "usage", Layout: export.Layout{
+var usage = viewed("usage", "-- Corrections keep their usage time, so filter on ingestion_date.\n", ingest.Feed{Name: "databricks_usage", Key: "usage", Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "record_id", Kind: value.Text, Need: export.Filled},
 		{Name: "workspace_id", Kind: value.Text},
@@ -82,12 +86,11 @@ var usage = ingest.Feed{Name: "databricks_usage", Key: "usage", Layout: export.L
 		{Name: "job_run_id", Kind: value.Text, Paths: []string{"usage_metadata.job_run_id"}},
 		{Name: "custom_tags", Kind: value.Prose},
 	},
-	Statement: "-- Corrections keep their usage time, so filter on ingestion_date.\n" + unload("usage", `
-select * from system.billing.usage
-where ingestion_date >= current_date() - interval 3 days`),
-}}
+}}, ingest.View{
+	Select: "select * from system.billing.usage", By: "ingestion_date", LookBack: 3, Concerns: "usage_date",
+})
 
-var prices = ingest.Feed{Name: "databricks_prices", Key: "prices", Layout: export.Layout{
+var prices = viewed("list_prices", "", ingest.Feed{Name: "databricks_prices", Key: "prices", Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "sku_name", Kind: value.Text, Need: export.Filled},
 		{Name: "cloud", Kind: value.Text},
@@ -98,10 +101,9 @@ var prices = ingest.Feed{Name: "databricks_prices", Key: "prices", Layout: expor
 		{Name: "effective_price", Kind: value.Number, Paths: []string{"pricing.effective_list.default"}},
 		{Name: "list_price", Kind: value.Number, Paths: []string{"pricing.default"}},
 	},
-	Statement: unload("list_prices", `
-select * from system.billing.list_prices
-where currency_code = 'USD'`),
-}}
+}}, ingest.View{
+	Select: "select * from system.billing.list_prices", Where: "currency_code = 'USD'",
+})
 
 var (
 	tableLineage  = lineageFeed("table_lineage")
@@ -109,7 +111,7 @@ var (
 )
 
 func lineageFeed(table string) ingest.Feed {
-	return ingest.Feed{Name: "databricks_" + table, Key: table, History: true, Layout: export.Layout{
+	return viewed(table, "", ingest.Feed{Name: "databricks_" + table, Key: table, History: true, Layout: export.Layout{
 		Columns: []export.Column{
 			{Name: "statement_id", Kind: value.Text},
 			{Name: "entity_type", Kind: value.Text},
@@ -123,8 +125,10 @@ func lineageFeed(table string) ingest.Feed {
 			{Name: "target_column_name", Kind: value.Text},
 			{Name: "target_type", Kind: value.Text},
 		},
-		Statement: unload(table, `
-select * from system.access.`+table+`
-where event_date >= current_date() - interval 3 days`),
-	}}
+	}}, ingest.View{Select: "select * from system.access." + table, By: "event_date", LookBack: 3})
 }
+
+var columns = ingest.ColumnsFeed(ingest.View{
+	Select: "select table_catalog, table_schema, table_name, column_name, ordinal_position\nfrom system.information_schema.columns",
+	Where:  "table_schema <> 'information_schema'",
+})

@@ -1,4 +1,4 @@
-// Package postgres describes PostgreSQL's csvlog and jsonlog.
+// Package postgres describes PostgreSQL's csvlog and jsonlog, and reads pg_stat_statements live.
 package postgres
 
 import (
@@ -16,7 +16,7 @@ type Engine struct{}
 func (Engine) Dialect() *lineage.Dialect { return lineage.Postgres }
 
 // Feeds implements ingest.Engine.
-func (Engine) Feeds() []ingest.Feed { return []ingest.Feed{log} }
+func (Engine) Feeds() []ingest.Feed { return []ingest.Feed{log, statistics, columns} }
 
 // Record implements ingest.Engine. The log names no tables.
 func (Engine) Record(_, _ string) history.Record { return history.Record{} }
@@ -55,3 +55,13 @@ alter system set log_filename = 'postgresql-%Y-%m-%d.log';
 alter system set log_min_duration_statement = 0;
 alter system set lc_messages = 'C';`,
 }}
+
+// The information schema would show only the tables that the role may use.
+var columns = ingest.ColumnsFeed(ingest.View{
+	Select: `select current_database() as table_catalog, nspname as table_schema, relname as table_name,
+  attname as column_name, attnum as ordinal_position
+from pg_attribute
+join pg_class on attrelid = pg_class.oid
+join pg_namespace on relnamespace = pg_namespace.oid`,
+	Where: "attnum > 0 and not attisdropped and relkind in ('r', 'p', 'v', 'm', 'f') and nspname !~ '^pg_' and nspname <> 'information_schema'",
+})

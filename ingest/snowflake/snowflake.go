@@ -1,7 +1,9 @@
-// Package snowflake describes Snowflake's exports.
+// Package snowflake describes Snowflake's views, and reads them live.
 package snowflake
 
 import (
+	"fmt"
+
 	"tributary/ingest"
 	"tributary/ingest/export"
 	"tributary/ingest/value"
@@ -16,16 +18,22 @@ func (Engine) Dialect() *lineage.Dialect { return lineage.Snowflake }
 
 // Feeds implements ingest.Engine.
 func (Engine) Feeds() []ingest.Feed {
-	return []ingest.Feed{queries, metering, bill, attribution, accessHistory}
+	return []ingest.Feed{queries, metering, bill, attribution, accessHistory, columns}
 }
 
-// unload writes into a dated folder, since of two files the later path wins.
-func unload(folder, query string) string {
-	return "copy into @tributary/" + folder + "/YYYY-MM-DD/ from (" + query + `
+// viewed gives a feed its view, and the statement that exports it. That writes into
+// a dated folder, since of two files the later path wins.
+func viewed(folder string, feed ingest.Feed, view ingest.View) ingest.Feed {
+	from := fmt.Sprintf("dateadd(day, -%d, current_date)", view.LookBack)
+	if view.Restated {
+		from = "dateadd(month, -1, date_trunc(month, current_date))"
+	}
+	feed.View, feed.Statement = &view, "copy into @tributary/"+folder+"/YYYY-MM-DD/ from (\n"+view.Since(from)+`
 ) file_format = (type = csv field_optionally_enclosed_by = '"') header = true overwrite = true;`
+	return feed
 }
 
-var queries = ingest.Feed{Name: "snowflake_queries", Key: "queries", History: true, Layout: export.Layout{
+var queries = viewed("query_history", ingest.Feed{Name: "snowflake_queries", Key: "queries", History: true, Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "query_id", Kind: value.Text, Need: export.Filled},
 		{Name: "query_text", Kind: value.Prose},
@@ -42,14 +50,14 @@ var queries = ingest.Feed{Name: "snowflake_queries", Key: "queries", History: tr
 		{Name: "end_time", Kind: value.Time, Need: export.Present},
 		{Name: "execution_time", Kind: value.Integer, Need: export.Present},
 	},
-	Statement: unload("query_history", `
-  select query_id, query_text, query_type, database_name, schema_name, session_id, user_name,
-    warehouse_id, warehouse_name, warehouse_size, query_tag, execution_status, end_time, execution_time
-  from snowflake.account_usage.query_history
-  where end_time >= dateadd(day, -3, current_date)`),
-}}
+}}, ingest.View{
+	Select: `select query_id, query_text, query_type, database_name, schema_name, session_id, user_name,
+  warehouse_id, warehouse_name, warehouse_size, query_tag, execution_status, end_time, execution_time
+from snowflake.account_usage.query_history`,
+	By: "end_time", LookBack: 3,
+})
 
-var metering = ingest.Feed{Name: "snowflake_metering", Key: "metering", Layout: export.Layout{
+var metering = viewed("metering", ingest.Feed{Name: "snowflake_metering", Key: "metering", Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "start_time", Kind: value.Time, Need: export.Filled},
 		{Name: "warehouse_id", Kind: value.Integer},
@@ -57,13 +65,13 @@ var metering = ingest.Feed{Name: "snowflake_metering", Key: "metering", Layout: 
 		{Name: "credits_used_compute", Kind: value.Number, Need: export.Filled},
 		{Name: "credits_attributed_compute_queries", Kind: value.Number},
 	},
-	Statement: unload("metering", `
-  select start_time, warehouse_id, warehouse_name, credits_used_compute, credits_attributed_compute_queries
-  from snowflake.account_usage.warehouse_metering_history
-  where start_time >= dateadd(day, -8, current_date)`),
-}}
+}}, ingest.View{
+	Select: `select start_time, warehouse_id, warehouse_name, credits_used_compute, credits_attributed_compute_queries
+from snowflake.account_usage.warehouse_metering_history`,
+	By: "start_time", LookBack: 8,
+})
 
-var bill = ingest.Feed{Name: "snowflake_bill", Key: "bill", Layout: export.Layout{
+var bill = viewed("bill", ingest.Feed{Name: "snowflake_bill", Key: "bill", Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "account_name", Kind: value.Text},
 		{Name: "account_locator", Kind: value.Text},
@@ -73,32 +81,35 @@ var bill = ingest.Feed{Name: "snowflake_bill", Key: "bill", Layout: export.Layou
 		{Name: "currency", Kind: value.Text, Need: export.Filled},
 		{Name: "usage_in_currency", Kind: value.Number, Need: export.Filled},
 	},
-	Statement: unload("bill", `
-  select *
-  from snowflake.organization_usage.usage_in_currency_daily
-  where usage_date >= dateadd(month, -1, date_trunc(month, current_date))`),
-}}
+}}, ingest.View{
+	Select: "select *\nfrom snowflake.organization_usage.usage_in_currency_daily",
+	By:     "usage_date", Restated: true,
+})
 
-var attribution = ingest.Feed{Name: "snowflake_attribution", Key: "attribution", History: true, Layout: export.Layout{
+var attribution = viewed("attribution", ingest.Feed{Name: "snowflake_attribution", Key: "attribution", History: true, Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "query_id", Kind: value.Text, Need: export.Filled},
 		{Name: "credits_attributed_compute", Kind: value.Number, Need: export.Present},
 	},
-	Statement: unload("attribution", `
-  select query_id, credits_attributed_compute
-  from snowflake.account_usage.query_attribution_history
-  where end_time >= dateadd(day, -3, current_date)`),
-}}
+}}, ingest.View{
+	Select: "select query_id, end_time, credits_attributed_compute\nfrom snowflake.account_usage.query_attribution_history",
+	By:     "end_time", LookBack: 3,
+})
 
-var accessHistory = ingest.Feed{Name: "snowflake_access_history", Key: "access_history", History: true, Layout: export.Layout{
+var accessHistory = viewed("access_history", ingest.Feed{Name: "snowflake_access_history", Key: "access_history", History: true, Layout: export.Layout{
 	Columns: []export.Column{
 		{Name: "query_id", Kind: value.Text, Need: export.Filled},
 		{Name: "direct_objects_accessed", Kind: value.Prose},
 		{Name: "base_objects_accessed", Kind: value.Prose},
 		{Name: "objects_modified", Kind: value.Prose},
 	},
-	Statement: unload("access_history", `
-  select query_id, direct_objects_accessed, base_objects_accessed, objects_modified
-  from snowflake.account_usage.access_history
-  where query_start_time >= dateadd(day, -3, current_date)`),
-}}
+}}, ingest.View{
+	Select: `select query_id, query_start_time, direct_objects_accessed, base_objects_accessed, objects_modified
+from snowflake.account_usage.access_history`,
+	By: "query_start_time", LookBack: 3,
+})
+
+var columns = ingest.ColumnsFeed(ingest.View{
+	Select: "select table_catalog, table_schema, table_name, column_name, ordinal_position\nfrom snowflake.account_usage.columns",
+	Where:  "deleted is null",
+})

@@ -65,7 +65,8 @@ type Source struct {
 	Discount   decimal.Decimal
 	Prices     map[string]Money // The monthly cost and unit prices, by their key.
 
-	StorageBySize bool `json:"-"` // Only the group applies it.
+	StorageBySize bool  `json:"-"` // Only the group applies it.
+	Live          *Live `json:"-"` // Nil for a source of files alone.
 }
 
 // Money is an amount in a currency.

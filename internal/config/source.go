@@ -69,15 +69,22 @@ func (r *reader) source(c *Config, e entry) Source {
 	if s.Engine == Databricks {
 		known["discount"] = into(&s.Discount, r.fraction)
 	}
+	var live *yaml.Node
+	if _, ok := liveKeys[s.Engine]; ok {
+		known["live"] = func(node *yaml.Node) { live = node }
+	}
 	r.read(e.value, s.Engine+" source "+s.Name+": ", known)
+	if live != nil {
+		s.Live = r.live(s, live)
+	}
 
 	if s.Engine == BigQuery {
 		s.Timezone = "UTC"
 	}
-	if len(s.Files) == 0 {
+	if len(s.Files) == 0 && live == nil {
 		r.fail(e.key, "source %s names no exports: add `%s`", s.Name, append(engine.files, "")[0])
 	}
-	has := func(key string) bool { _, priced := s.Prices[key]; return priced || len(s.Files[key]) > 0 }
+	has := func(key string) bool { _, priced := s.Prices[key]; return priced || s.Has(key) }
 	for _, key := range slices.Concat(engine.files, engine.prices) {
 		if has(key) && needs[key] != nil && !slices.ContainsFunc(needs[key], has) {
 			r.fail(e.key, "source %s has `%s` and needs `%s` too", s.Name, key, strings.Join(needs[key], "` or `"))

@@ -5,7 +5,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"time"
 
@@ -20,7 +19,7 @@ import (
 func (r *region) ingest(ctx context.Context) (logRows int64, err error) {
 	r.Began("ingest")
 	started := time.Now()
-	r.loader = ingest.Loader{Workspace: r.workspace, Lake: r.Lake, Now: r.started}
+	r.loader = ingest.Loader{Workspace: r.workspace, Lake: r.Lake, Now: r.started, AsOf: r.AsOf, Backfill: r.Backfill}
 	if files, err := r.published(ctx, "bronze.files"); err != nil {
 		return 0, err
 	} else if files != "" {
@@ -31,9 +30,16 @@ func (r *region) ingest(ctx context.Context) (logRows int64, err error) {
 		return 0, &config.Error{Cause: fmt.Sprintf("region %s has no bronze to rebuild from: run without --rebuild", r.name)}
 	}
 
+	r.inputs = append(r.inputs, r.formerInputs()...)
+
 	var added ingest.Ledger
 	if !r.Rebuild {
-		if added, err = r.loader.Read(ctx, r.readable(r.inputs)); err != nil {
+		reached, err := r.fetch(ctx, r.readable(r.inputs))
+		if err == nil {
+			started = time.Now()
+			added, err = r.loader.Read(ctx, reached)
+		}
+		if err != nil {
 			return 0, errors.Join(err, r.Lake.Discard())
 		}
 	}
@@ -43,9 +49,7 @@ func (r *region) ingest(ctx context.Context) (logRows int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	for _, load := range added {
-		rows += load.Rows
-	}
+	rows += added.Rows()
 	r.Trace("ingest", &rows, started)
 	r.did("ingest", started, "%s from %s", render.Count(rows, "new row"), render.Count(len(added), "file"))
 	return r.DB.Count(ctx, "select count(*) from bronze.iceberg_log")
@@ -56,6 +60,9 @@ func (r *region) saveLedger(ctx context.Context, outcome error) error {
 		r.loader.Ledger.Reject(gate.Loads)
 	} else if outcome == nil {
 		r.loader.Ledger.Accept()
+	}
+	if err := r.saveWatermarks(ctx); err != nil {
+		return err
 	}
 	return r.ReplaceLog(ctx, "bronze.files", model.Each(r.loader.Ledger, (*ingest.Load).Row))
 }
@@ -93,7 +100,7 @@ func (r *region) loadRows(afresh, startsOver bool) model.Rows {
 		rank++
 		counted := load.State == ingest.Accepted
 		return []driver.Value{
-			load.ID, load.Source, load.Feed, isHistory[load.Feed], load.File, load.Hash, path.Dir(load.File), rank, load.Rows,
+			load.ID, load.Source, load.Feed, isHistory[load.Feed], load.File, load.Hash, load.Folder(), duck.OrNull(load.Slice()), rank, load.Rows,
 			string(load.Form.DecimalMark), string(load.Form.DateOrder), duck.OrNull(load.Form.Header), zones[load.Source], load.OnDisk,
 			load.Counts, load.Counts && (afresh || !counted), load.Counts != counted && !startsOver,
 			duck.OrNull(load.Dropped), duck.OrNull(load.Problem), load.ProblemLine,

@@ -33,7 +33,12 @@ var Engines = map[string]ingest.Engine{
 func allFeeds() []ingest.Feed {
 	feeds := []ingest.Feed{ecb.Rates, focus.Bill}
 	for _, name := range slices.Sorted(maps.Keys(Engines)) {
-		feeds = append(feeds, Engines[name].Feeds()...)
+		for _, feed := range Engines[name].Feeds() {
+			// Engines share the table of column lists.
+			if !slices.ContainsFunc(feeds, func(other ingest.Feed) bool { return other.Name == feed.Name }) {
+				feeds = append(feeds, feed)
+			}
+		}
 	}
 	return feeds
 }
@@ -45,8 +50,12 @@ func inputsOf(workspace *config.Config, region string) (inputs []ingest.Input) {
 	}
 	for _, source := range workspace.SourcesIn(region) {
 		for _, feed := range append(Engines[source.Engine].Feeds(), focus.Bill) {
-			if patterns := source.Files[feed.Key]; len(patterns) > 0 {
-				inputs = append(inputs, ingest.Input{Source: source.Name, Feed: feed, Patterns: patterns})
+			input := ingest.Input{Source: source.Name, Feed: feed, Patterns: source.Files[feed.Key]}
+			if source.Live.Fetches(feed.Key) {
+				input.Remote = &ingest.Remote{Server: Engines[source.Engine].(ingest.Server), Live: source.Live}
+			}
+			if source.Has(feed.Key) {
+				inputs = append(inputs, input)
 			}
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tributary/chargeback/report"
+	"tributary/ingest"
 	"tributary/internal/config"
 	"tributary/internal/lake"
 	"tributary/internal/model"
@@ -23,7 +24,8 @@ type Options struct {
 	Region    string // Only this region.
 	GroupOnly bool
 	AsOf      time.Time
-	Rebuild   bool // Start from bronze, and read no exports.
+	Rebuild   bool          // Start from bronze, and read no exports.
+	Backfill  ingest.Window // Months to fetch from live sources, besides what is new.
 	Observer  Observer
 }
 

@@ -31,7 +31,7 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 		return err
 	}
 	var counted []int64
-	for _, load := range r.loader.Ledger {
+	for _, load := range r.loader.Ledger.ByPath() {
 		if load.Counts {
 			counted = append(counted, load.ID)
 		}
@@ -73,6 +73,7 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 		"bronze.loads":            model.Ready(r.loadRows(afresh, startsOver)),
 		"bronze.contracts":        model.Ready(contracts.rows()),
 		"silver.contract_schemas": model.Ready(contractSchemas(&contract.Places{Workspace: l.workspace, Sources: namingOf(l.workspace.Sources)}, contracts.current)),
+		"silver.engine_schemas":   engineSchemas(l.DB, namingOf(l.workspace.Sources)),
 		"silver.shapes":           newEntries(l.DB, &shapes, "select shape_id from previous.shapes", afresh),
 		"silver.engine_records":   newEntries(l.DB, &records, "select record_id from previous.engine_records", afresh),
 	})

@@ -20,7 +20,10 @@ func rulesOf(workspace *config.Config, region string) rules {
 	sources := workspace.SourcesIn(region)
 	for i, source := range sources {
 		// Paths differ from machine to machine; only whether there is attribution changes a rule.
-		sources[i].Files = map[string][]string{"attribution": make([]string, min(len(source.Files["attribution"]), 1))}
+		sources[i].Files, sources[i].Live = map[string][]string{"attribution": {}}, nil
+		if source.Has("attribution") {
+			sources[i].Files["attribution"] = []string{""}
+		}
 	}
 	return rules{Brands: workspace.Brands, Sources: sources}
 }

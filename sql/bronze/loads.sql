@@ -9,6 +9,7 @@ create table bronze.loads (
     file varchar,
     content_hash varchar,
     folder varchar,
+    slice varchar, -- Of a fetch, mostly a day; null for a file.
     path_rank integer, -- Of two files that disagree, the higher wins.
     row_count bigint,
     decimal_mark varchar,

@@ -9,7 +9,7 @@ select
     done.view_epoch,
     min(own.ended_at) as first_at,
     max(own.ended_at) as last_at,
-    count(*) as statements
+    cast(sum(own.calls) as bigint) as statements
 from silver.attributed as own
 join silver.execution_effects as done on own.execution_id = done.execution_id
 where own.ended_at >= (select starts_at from silver.scope)

@@ -26,6 +26,7 @@ select
     own.sequence_number,
     coalesce(case when sources.has_attribution then credits.weight else own.weight end, 0) as weight,
     coalesce(own.busy_ms, 0) as busy_ms,
+    own.calls,
     own.pool,
     own.pool_name,
     own.user_name,
@@ -46,12 +47,12 @@ where own.feed <> 'postgres_log'
 union all
 select
     load_id * 4294967296 + position, source, load_id, line, statement_id, false, ended_at, sequence_number,
-    coalesce(weight, 0), 0, source, null, user_name, session_id, database_name, null, succeeded, tags, shape_id, null
+    coalesce(weight, 0), 0, 1, source, null, user_name, session_id, database_name, null, succeeded, tags, shape_id, null
 from silver.postgres_statements
 union all
 select
     execution_id, runs.source, load_id, line, runs.statement_id, false, ended_at, null,
-    1, 0, pool, null, user_name, null, null, null, succeeded, job_tags.tags, null, records.record_ids
+    1, 0, 1, pool, null, user_name, null, null, null, succeeded, job_tags.tags, null, records.record_ids
 from silver.job_runs as runs
 left join records on runs.source = records.source and runs.statement_id = records.statement_id
 left join silver.job_tags as job_tags on runs.source = job_tags.source and runs.statement_id = job_tags.statement_id;

@@ -2,17 +2,19 @@
 -- and replaced versions of a file are here too: a file is worked through once.
 -- store: append
 with all_rows as (
-    select 'snowflake' as engine, * from silver.snowflake_history
+    select 'snowflake' as engine, 1 as calls, * from silver.snowflake_history
     union all
-    select 'bigquery', * from silver.bigquery_history
+    select 'bigquery', 1, * from silver.bigquery_history
     union all
-    select 'databricks', * from silver.databricks_history
+    select 'databricks', 1, * from silver.databricks_history
     union all
-    select 'openlineage', * from silver.openlineage_history
+    select 'openlineage', 1, * from silver.openlineage_history
     union all
-    select 'postgres', * from silver.postgres_history
+    select 'postgres', 1, * from silver.postgres_history
     union all
-    select 'trino', * from silver.trino_history
+    select 'postgres', * from silver.postgres_totals
+    union all
+    select 'trino', 1, * from silver.trino_history
 )
 select
     source,
@@ -30,11 +32,12 @@ select
         when year(ended_at) not between 2000 and 2099 then 'the end time is out of range'
     end as problem, -- Why the row is in quarantine.
     statement_id,
-    part, -- statement or script; attribution or lineage beside one; a piece of a run; a PostgreSQL step; unfinished; other.
+    part, -- statement or script; attribution or lineage beside one; a piece of a run; a PostgreSQL step or total; unfinished; other.
     ended_at,
     sequence_number, -- Orders statements that end at the same time.
     try_cast(weight as bigint) as weight,
     busy_ms,
+    cast(calls as bigint) as calls, -- How many statements the row stands for.
     pool,
     pool_name,
     user_name,
@@ -43,7 +46,8 @@ select
     database_name,
     schema_name,
     succeeded,
-    chargeback_tags(tags, engine, sql_text) as tags, -- One per line, the engine's before the comments'.
+    -- A total has the comments of its first caller alone.
+    chargeback_tags(tags, engine, case when part <> 'total' then sql_text end) as tags, -- One per line, the engine's before the comments'.
     cast(shape_id(engine, sql_text) as bigint) as shape_id,
     cast(record_id(engine, recorded_reads, recorded_writes) as bigint) as record_id
 from all_rows;

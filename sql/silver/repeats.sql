@@ -1,4 +1,4 @@
--- History rows that lose to a later one with the same key.
+-- History rows that lose to a later one with the same key, and PostgreSQL's totals for a day that its log has.
 -- store: memory
 with repeated as (
     select source, feed, statement_id
@@ -25,7 +25,16 @@ ranked as (
 )
 select source, load_id, line, position, content <> winning_content as disagrees
 from ranked
-where standing > 1;
+where standing > 1
+union all
+select totals.source, load_id, line, position, false
+from silver.usable_rows as totals
+join (
+    select distinct source, cast(ended_at as date) as day
+    from silver.usable_rows
+    where feed = 'postgres_log' and weight is not null and source in (select source from bronze.loads where feed = 'postgres_statistics')
+) as logged on totals.source = logged.source and cast(totals.ended_at as date) = logged.day
+where totals.part = 'total';
 
 -- warn agree: history rows exported twice agree
 select place(loads.file, repeats.line, repeats.position) || ': a later row corrects this one' as problem

@@ -40,10 +40,15 @@ outdone as (
         and facts_named(early.facts, late.names) = facts_named(late.facts, early.names)
         and (early.has_header and late.has_header or early.amount = late.amount)
     group by early.load_id, early.position
+),
+-- A fetch has all of a day's lines, so one that only a file has was withdrawn.
+fetched_days as (
+    select source, slice, path_rank from bronze.loads where counts and feed = 'snowflake_bill' and slice is not null
 )
 select
     ranked.source, ranked.load_id, file, line, ranked.position,
     case
+        when fetched_days.path_rank > ranked.path_rank then 'repeat'
         when age = 1 and outdone.load_id is null then 'counted'
         when amount = coalesce(outdone.winning_amount, ranked.winning_amount) then 'repeat'
         else 'corrected'
@@ -62,4 +67,5 @@ select
     joined(facts, ' ') as identity
 from ranked
 left join settings.period_rules as sources on ranked.source = sources.source and period_of(usage_date) = sources.period
+left join fetched_days on ranked.source = fetched_days.source and cast(ranked.usage_date as varchar) = fetched_days.slice
 left join outdone on ranked.load_id = outdone.load_id and ranked.position = outdone.position;

@@ -17,6 +17,7 @@ select
     own.pool_name,
     own.weight, -- Nanoseconds; bytes or slot milliseconds in BigQuery; 1e-12 credits with attribution.
     own.busy_ms, -- The time before its end over which the weight is spread.
+    own.calls, -- 1, or a day's calls of one entry of pg_stat_statements.
     own.shape_id, -- Its masked SQL, in silver.shapes.
     case when own.is_script then 'script' else coalesce(effects.status, 'failed') end as lineage_status,
     effects.reason as lineage_problem,
