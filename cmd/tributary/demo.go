@@ -44,7 +44,7 @@ func demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := runPipeline(cmd, workspace, pipeline.Options{AsOf: options.End}); err != nil {
+			if err := runPipeline(cmd, workspace, pipeline.Options{AsOf: options.End}, records{}); err != nil {
 				return err
 			}
 			cmd.PrintErrf("\nNext, in %s:\n  tributary query \"select * from gold.reconciliation\"\n  tributary trace net_revenue\n  tributary status\n", dir)

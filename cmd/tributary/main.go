@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -47,13 +48,17 @@ func main() {
 func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Writer) int {
 	root := &cobra.Command{Use: "tributary", Long: about, SilenceErrors: true, SilenceUsage: true, Version: "unknown"}
 	if info, ok := debug.ReadBuildInfo(); ok {
-		root.Version = info.Main.Version
+		root.Version = fmt.Sprintf("%s (%s, %s/%s)", info.Main.Version, info.GoVersion, runtime.GOOS, runtime.GOARCH)
 	}
 	root.PersistentFlags().String("config", config.FileName, "the workspace's configuration `file`")
+	logFormat := &choice{value: "text", allowed: []string{"text", "json"}}
+	root.PersistentFlags().Var(logFormat, "log-format", "how to write progress and errors")
 	root.AddCommand(
 		demoCommand(), initCommand(), runCommand(), queryCommand(), traceCommand(), statusCommand(), parseCommand(), exportCommand(),
 		reportCommand(), explainCommand(), closeCommand(), pushCommand(), receiveCommand(),
+		scheduleCommand(), doctorCommand(),
 	)
+	addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(in)
 	root.SetOut(out)
@@ -62,6 +67,9 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 	// Whatever fails before a command starts is a mistake in calling it.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if logFormat.value == "json" {
+			root.SetErr(newJSONLog(errOut))
+		}
 		err := cmd.ValidateFlagGroups()
 		started = err == nil
 		return err
@@ -70,12 +78,16 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 	if err == nil {
 		return 0
 	}
+	code := exitCode(err)
 	if !started {
-		fmt.Fprintf(errOut, "error: %s\n  hint: see `%s --help`\n", strings.TrimSpace(err.Error()), cmd.CommandPath())
-		return exitUsage
+		code, err = exitUsage, fmt.Errorf("%s\nhint: see `%s --help`", strings.TrimSpace(err.Error()), cmd.CommandPath())
 	}
-	printError(errOut, err)
-	return exitCode(err)
+	if logFormat.value == "json" {
+		newJSONLog(errOut).Error(err.Error(), "exit_code", code)
+	} else {
+		printError(errOut, err)
+	}
+	return code
 }
 
 func exitCode(err error) int {
@@ -84,7 +96,7 @@ func exitCode(err error) int {
 	switch {
 	case isUsage, errors.Is(err, render.ErrNotQuery):
 		return exitUsage
-	case isGate:
+	case isGate, errors.Is(err, errUnhealthy):
 		return exitGate
 	case errors.Is(err, pipeline.ErrIncomplete):
 		return exitIncomplete

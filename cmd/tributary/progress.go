@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -26,6 +27,7 @@ type progress struct {
 	stages   map[string]string // By lake.
 	spoke    time.Time
 	warnings int
+	steps    []pipeline.Step
 }
 
 func startProgress(out io.Writer) *progress {
@@ -57,6 +59,7 @@ func (p *progress) Did(step pipeline.Step) {
 		status = "warn"
 		p.warnings++
 	}
+	p.steps = append(p.steps, step)
 	p.line(status, step)
 }
 
@@ -83,10 +86,19 @@ func (p *progress) stop(asOf time.Time, published bool) {
 }
 
 func (p *progress) line(status string, step pipeline.Step) {
+	printStep(p.out, status, step)
+	p.spoke = time.Now()
+}
+
+func printStep(out io.Writer, status string, step pipeline.Step) {
+	if log, ok := out.(jsonLog); ok {
+		write := map[bool]func(string, ...any){false: log.Info, true: log.Warn}[status == "warn"]
+		write(step.Summary, "lake", step.Lake, "stage", cmp.Or(step.Name, status), "seconds", inSeconds(step.Took))
+		return
+	}
 	text := fmt.Sprintf("%-5s %-6s %-8s %-44s", status, step.Lake, step.Name, render.Printable(step.Summary))
 	if step.Took > 0 {
 		text += fmt.Sprintf(" %5.1fs", step.Took.Seconds())
 	}
-	fmt.Fprintln(p.out, strings.TrimRight(text, " "))
-	p.spoke = time.Now()
+	fmt.Fprintln(out, strings.TrimRight(text, " "))
 }

@@ -29,31 +29,50 @@ func runCommand() *cobra.Command {
 		Long:  "Reads what is new, rebuilds what it touches, and publishes it if every gate passes.\nPrints each brand's total, and writes the reports for each period.",
 		Example: `  tributary run
   tributary run --region eu && tributary run --region uk && tributary run --group
-  tributary run --rebuild --as-of 2026-03-31`,
+  tributary run --rebuild --as-of 2026-03-31
+  tributary run --log-format json --summary last-run.json --metrics tributary.prom`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			workspace, err := loadWorkspace(cmd)
-			if err != nil {
-				return err
-			}
-			if cmd.Flags().Changed("region") {
-				if err := workspace.CheckRegion(options.Region); err != nil {
-					return err
-				}
-			}
-			return runPipeline(cmd, workspace, options)
-		},
 	}
+	addScope(cmd, &options)
+	records := addRecords(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&options.Region, "region", "", "run only this region's stage")
-	flags.BoolVar(&options.GroupOnly, "group", false, "run only the group's stage, which reads no exports")
 	flags.BoolVar(&options.Rebuild, "rebuild", false, "build everything again from bronze, reading no exports")
 	flags.TimeVar(&options.AsOf, "as-of", time.Time{}, []string{time.DateOnly}, "the `date` up to which this month's fixed costs are charged (default today, UTC)")
 	flags.Var(monthRange{&options.Backfill}, "backfill", "also fetch these months from live sources, as `FROM..TO`")
-	cmd.MarkFlagsMutuallyExclusive("region", "group")
 	cmd.MarkFlagsMutuallyExclusive("backfill", "group")
 	cmd.MarkFlagsMutuallyExclusive("backfill", "rebuild")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		workspace, err := loadScope(cmd, options)
+		if err != nil {
+			records.tell(cmd, nil, options, outcome{started: time.Now(), err: err})
+			return err
+		}
+		return runPipeline(cmd, workspace, options, *records)
+	}
 	return cmd
+}
+
+// addScope lets a command be for one region, or for the group alone.
+func addScope(cmd *cobra.Command, options *pipeline.Options) {
+	cmd.Flags().StringVar(&options.Region, "region", "", "only this region's stage")
+	cmd.Flags().BoolVar(&options.GroupOnly, "group", false, "only the group's stage, which reads no exports")
+	cmd.MarkFlagsMutuallyExclusive("region", "group")
+}
+
+func loadScope(cmd *cobra.Command, options pipeline.Options) (*config.Config, error) {
+	workspace, err := loadWorkspace(cmd)
+	if err == nil && cmd.Flags().Changed("region") {
+		err = workspace.CheckRegion(options.Region)
+	}
+	return workspace, err
+}
+
+// checkToken finds before the work, and not after it, that a run couldn't push.
+func checkToken(workspace *config.Config, options pipeline.Options) (err error) {
+	if workspace.OpenMetadata != nil && options.Region == "" {
+		_, err = workspace.OpenMetadata.Token()
+	}
+	return err
 }
 
 // withProgress runs work that tells what it is doing.
@@ -68,14 +87,19 @@ func withProgress(cmd *cobra.Command, options pipeline.Options, work func(pipeli
 	return periods, err
 }
 
-func runPipeline(cmd *cobra.Command, workspace *config.Config, options pipeline.Options) error {
-	periods, err := withProgress(cmd, options, func(options pipeline.Options) ([]report.Period, error) {
-		return pipeline.Run(cmd.Context(), workspace, options)
-	})
-	if len(periods) == 0 {
-		return err
+func runPipeline(cmd *cobra.Command, workspace *config.Config, options pipeline.Options, records records) error {
+	run := outcome{started: time.Now(), err: checkToken(workspace, options)}
+	if run.err == nil {
+		run.periods, run.err = withProgress(cmd, options, func(options pipeline.Options) ([]report.Period, error) {
+			defer func() { run.steps = options.Observer.(*progress).steps }()
+			return pipeline.Run(cmd.Context(), workspace, options)
+		})
 	}
-	return errors.Join(err, printTotals(cmd.OutOrStdout(), workspace, periods[max(0, len(periods)-shownPeriods):]))
+	records.tell(cmd, workspace, options, run)
+	if len(run.periods) == 0 || records.summary == toStdout {
+		return run.err
+	}
+	return errors.Join(run.err, printTotals(cmd.OutOrStdout(), workspace, run.periods[max(0, len(run.periods)-shownPeriods):]))
 }
 
 func printTotals(out io.Writer, workspace *config.Config, periods []report.Period) error {

@@ -41,11 +41,11 @@ func (m message) lines() []string {
 		lines = append(lines, "• "+strings.TrimPrefix(problem.Lake+": ", ": ")+problem.Message)
 	}
 	for _, stale := range m.Stale {
-		figures := "it has no figures yet"
+		line := fmt.Sprintf("• %s is stale: %s", stale.Source, stale.Reason)
 		if !stale.GoodAt.IsZero() {
-			figures = "its figures are of " + stale.GoodAt.Format(time.DateOnly)
+			line += "; its figures are of " + stale.GoodAt.Format(time.DateOnly)
 		}
-		lines = append(lines, fmt.Sprintf("• %s is stale (%s); %s", stale.Source, stale.Reason, figures))
+		lines = append(lines, line)
 	}
 	for _, over := range m.Overruns {
 		lines = append(lines, fmt.Sprintf("• %s is over budget in %s: %s of %s %s", over.Brand, over.Period, over.Charged, over.Budget, over.Currency))

@@ -68,7 +68,9 @@ func (m *Metrics) Collect(into chan<- prometheus.Metric) {
 	gauge("last_published_timestamp_seconds", "When all of the scope's lakes had last been published; 0 if never or unknown.", epoch(run.PublishedAt))
 	gauge("stale_sources", "Sources whose last good figures are shown.", float64(len(run.Stale)))
 	for _, stale := range run.Stale {
-		gauge("stale_source_good_timestamp_seconds", "When a stale source was last read; 0 if never.", epoch(stale.GoodAt), "source", stale.Source, "region", stale.Region)
+		if !stale.GoodAt.IsZero() {
+			gauge("stale_source_good_timestamp_seconds", "When a stale source was last read.", epoch(stale.GoodAt), "source", stale.Source, "region", stale.Region)
+		}
 	}
 	gauge("budget_overruns", "Brands over budget, counted once per open period.", float64(len(run.Overruns)))
 	if !m.next.IsZero() {

@@ -68,6 +68,7 @@ type Total struct {
 	Period   string            `json:"period"`
 	Currency string            `json:"currency"`
 	Amount   string            `json:"amount"`
+	IsStale  bool              `json:"is_stale"` // Some source's part is old, or missing.
 	Brands   map[string]string `json:"brands"`
 }
 
@@ -84,7 +85,7 @@ type StaleSource struct {
 	Source string    `json:"source"`
 	Region string    `json:"region"`
 	Reason string    `json:"reason"`
-	GoodAt time.Time `json:"good_at,omitzero"`
+	GoodAt time.Time `json:"good_at,omitzero"` // Zero if it was never read, and in a region's run.
 }
 
 // Overrun is a brand that is charged more than its budget in an open period.
