@@ -78,7 +78,7 @@ func mayWriteIn(dir string) error {
 
 func fileProbes(workspace *config.Config, region string) (probes []Probe) {
 	for _, input := range inputsOf(workspace, region) {
-		if input.Remote == nil {
+		if len(input.Patterns) > 0 {
 			probes = append(probes, Probe{
 				Lake: region, Subject: cmp.Or(input.Source, input.Feed.Key), Claim: fmt.Sprintf("the files of `%s` can be read", input.Feed.Key),
 				Try: func(ctx context.Context) error { return tryFiles(ctx, workspace, region, input) },
