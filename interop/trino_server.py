@@ -107,7 +107,7 @@ class Trino:
             return False
 
 
-def configure(folder: Path, port: int, listener_port: int, catalogs: dict[str, Settings]) -> None:
+def configure(folder: Path, port: int, listeners: list[Settings], catalogs: dict[str, Settings]) -> None:
     # Loading all the plugins would double the time to start.
     (folder / "plugin").mkdir()
     for plugin in {"http-event-listener", *(settings["connector.name"] for settings in catalogs.values())}:
@@ -124,13 +124,16 @@ def configure(folder: Path, port: int, listener_port: int, catalogs: dict[str, S
             "node-scheduler.include-coordinator": "true",
             "http-server.http.port": str(port),
             "discovery.uri": f"http://127.0.0.1:{port}",
-        },
-        "event-listener": {
-            "event-listener.name": "http",
-            "http-event-listener.log-completed": "true",
-            "http-event-listener.connect-ingest-uri": f"http://127.0.0.1:{listener_port}/",
+            "event-listener.config-files": ",".join(
+                f"{folder}/etc/listener-{number}.properties" for number in range(len(listeners))
+            ),
         },
     } | {f"catalog/{name}": settings for name, settings in catalogs.items()}
+    for number, listener in enumerate(listeners):
+        files[f"listener-{number}"] = {"event-listener.name": "http"} | {
+            f"http-event-listener.{key}": value
+            for key, value in {"log-completed": "true", **listener}.items()
+        }
     (folder / "etc" / "catalog").mkdir(parents=True)
     (folder / "etc" / "jvm.config").write_text("\n".join([*JVM_OPTIONS, "-Duser.timezone=UTC"]))
     for name, settings in files.items():
@@ -139,13 +142,14 @@ def configure(folder: Path, port: int, listener_port: int, catalogs: dict[str, S
 
 
 @contextmanager
-def running(catalogs: dict[str, Settings]) -> Iterator[Trino]:
-    """Starts a server with the given catalogs, each described by its properties."""
+def running(catalogs: dict[str, Settings], *more_listeners: Settings) -> Iterator[Trino]:
+    """Starts a server with the given catalogs and HTTP event listeners, each described by its properties."""
     if not HOME.exists():
         raise FileNotFoundError(f"Trino is not in {PREFIX}; 'make interop' installs it")
     with tempfile.TemporaryDirectory() as name, EventListener() as listener:
         folder, port = Path(name), free_port()
-        configure(folder, port, listener.server_port, catalogs)
+        ours = {"connect-ingest-uri": f"http://127.0.0.1:{listener.server_port}/"}
+        configure(folder, port, [ours, *more_listeners], catalogs)
         threading.Thread(target=listener.serve_forever, daemon=True).start()
         launch = [sys.executable, f"{HOME}/bin/launcher.py", "run"]
         launch += ["--etc-dir", f"{folder}/etc", "--data-dir", f"{folder}/data"]

@@ -29,7 +29,7 @@ type Reader struct {
 // NewReader learns what the region has from earlier runs, in previous.iceberg_log.
 func NewReader(ctx context.Context, db *duck.DB, workspace *config.Config, catalog config.Catalog, region string, now time.Time) (*Reader, error) {
 	past, err := readPast(ctx, db, catalog.Name)
-	return &Reader{scope: newScope(workspace, catalog, region), now: now, past: past}, err
+	return &Reader{scope: scope{workspace, catalog, region}, now: now, past: past}, err
 }
 
 // Read adds the rows. What it couldn't read is returned as unreachable, and

@@ -1,7 +1,6 @@
 package iceberg
 
 import (
-	"slices"
 	"strings"
 
 	"tributary/internal/config"
@@ -12,26 +11,11 @@ type scope struct {
 	workspace *config.Config
 	catalog   config.Catalog
 	region    string
-	ours      []string // The namespaces in it that hold nothing but a lake of this workspace.
-}
-
-func newScope(workspace *config.Config, catalog config.Catalog, region string) scope {
-	s := scope{workspace: workspace, catalog: catalog, region: region}
-	// A secret that can't be looked up is another region's, or fails where it is used.
-	uri, _ := catalog.URI.Reveal()
-	for _, lake := range workspace.Lakes {
-		if lakeURI, _ := lake.URI.Reveal(); uri != "" && lakeURI == uri && lake.Warehouse == catalog.Warehouse && lake.NamespacePrefix != "" {
-			for _, layer := range []string{"bronze", "silver", "gold", "aggregates"} {
-				s.ours = append(s.ours, lake.NamespacePrefix+layer)
-			}
-		}
-	}
-	return s
 }
 
 // Wants implements lake.Namespaces.
 func (s scope) Wants(namespace []string) bool {
-	return s.catalog.RegionOf(namespace) == s.region && !slices.Contains(s.ours, strings.Join(namespace, "."))
+	return s.catalog.RegionOf(namespace) == s.region
 }
 
 // WantsBelow implements lake.Namespaces.

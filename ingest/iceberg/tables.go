@@ -72,7 +72,7 @@ func (r *Reader) readTables(ctx context.Context) {
 }
 
 func (r *Reader) writeChange(name []string, known state, log *lake.TableLog) {
-	if log.IsTributarys() && len(r.workspace.Lakes) > 0 {
+	if log.InLake && len(r.workspace.Lakes) > 0 {
 		return // Or each run's commits would be news to the next.
 	}
 	if known.Name != nil && known.uuid != log.UUID {
@@ -160,7 +160,7 @@ func nameFromLocation(location string) []string {
 
 // Try lists a region's part of a catalog, and loads one table of each namespace.
 func Try(ctx context.Context, workspace *config.Config, c config.Catalog, region string) (err error) {
-	s := newScope(workspace, c, region)
+	s := scope{workspace, c, region}
 	if c.Type == config.MetadataFiles {
 		_, err := s.metadataFiles()
 		return err

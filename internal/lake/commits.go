@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/apache/iceberg-go/table"
@@ -22,6 +21,7 @@ type TableLog struct {
 	Snapshots     []Snapshot
 	Schemas       map[int][]Field
 	Refs          []Ref
+	InLake        bool // The table belongs to a lake of Tributary.
 }
 
 // Revision tells a table's metadata from its earlier and later ones.
@@ -29,11 +29,6 @@ type Revision struct {
 	File    string `json:"file"`
 	Updated int64  `json:"updated"`        // Some REST catalogs name no file, or always the same.
 	ETag    string `json:"etag,omitempty"` // If the catalog gives one.
-}
-
-// IsTributarys reports whether a run of Tributary wrote the table.
-func (l *TableLog) IsTributarys() bool {
-	return slices.ContainsFunc(l.Snapshots, func(s Snapshot) bool { return s.Summary["tributary.run"] != "" })
 }
 
 // Snapshot is one commit of data.
@@ -76,6 +71,7 @@ func logOf(metadata table.Metadata) *TableLog {
 	log := &TableLog{
 		UUID: metadata.TableUUID().String(), Location: metadata.Location(),
 		UpdatedAt: time.UnixMilli(metadata.LastUpdatedMillis()).UTC(), CurrentSchema: metadata.CurrentSchema().ID,
+		InLake:  metadata.Properties()[ownerProperty] != "",
 		Schemas: map[int][]Field{}, Revision: Revision{Updated: metadata.LastUpdatedMillis()},
 	}
 	if metadata.TableUUID() == uuid.Nil {
