@@ -20,7 +20,7 @@ lint: $(TOOLS)/golangci-lint $(PYTHON)/installed
 	$(PYTHON)/mypy
 
 # Needs micromamba, and the system packages that .ci/run installs.
-interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/focus/installed $(TOOLS)/venv-openmetadata/installed
+interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/seaweed/installed $(TOOLS)/focus/installed $(TOOLS)/venv-openmetadata/installed
 	$(PYTHON)/pytest interop
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TOOLS)/venv-openmetadata/bin/pytest interop/test_openmetadata.py
 
@@ -47,6 +47,10 @@ $(PYTHON)/installed: interop/requirements.txt
 
 $(TOOLS)/trino/installed: | micromamba
 	$(CONDA) trino-server=$(TRINO)
+	touch $@
+
+$(TOOLS)/seaweed/installed: | micromamba
+	$(CONDA) seaweedfs=4.18
 	touch $@
 
 # The validator needs a newer Python than the rest.

@@ -77,3 +77,9 @@ sources:
 # Iceberg catalogs give freshness, row counts, sizes and schemas.
 # catalogs:
 #   lakehouse: {type: files, path: warehouse, region: eu}
+#   polaris:
+#     type: rest
+#     uri: https://polaris.example.com/api/catalog
+#     warehouse: holding
+#     credential_file: secrets/polaris  # ID:SECRET
+#     region: eu
