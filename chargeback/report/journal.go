@@ -27,9 +27,9 @@ type posting struct {
 // postings books what a brand pays of each bill twice: the payer recovers it, and the
 // brand owes it in its own currency. Unallocated cost stays in the payer's books.
 func (p *Period) postings(brand string, lines []chargeback.Line) (all []posting, err error) {
-	b := p.booksOf(brand)
 	byRate := groupBy(lines, func(l chargeback.Line) string { return l.Corrects })
 	for _, corrects := range slices.Sorted(maps.Keys(byRate)) {
+		b := p.booksFor(brand, corrects)
 		own, err := p.rateFor(b.currency, corrects)
 		if err != nil {
 			return nil, err

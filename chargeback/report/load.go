@@ -15,12 +15,12 @@ import (
 )
 
 // Tables names the gold tables that Load reads.
-const Tables = `gold.chargeback gold.reconciliation gold.closings gold.rates gold.brands gold.source_freshness gold.checks
+const Tables = `gold.chargeback gold.reconciliation gold.closings gold.rates gold.brands gold.books gold.source_freshness gold.checks
 	gold.budgets gold.daily_cost gold.unread_work gold.product_cost gold.idle_pools gold.recurring_statements gold.unallocated_cost`
 
 // Load returns every period, oldest first. Only those for which wanted is true have more than their lines and can be written.
 func Load(ctx context.Context, gold *duck.DB, wanted func(*Period) bool) ([]*Period, error) {
-	l := &loader{gold: gold, holding: &holding{periods: map[string]*Period{}, books: map[string]books{}, rates: map[[2]string]rate{}}}
+	l := &loader{gold: gold, holding: &holding{periods: map[string]*Period{}, books: map[string]books{}, removed: map[[2]string]books{}, rates: map[[2]string]rate{}}}
 	if err := errors.Join(l.loadHolding(ctx), l.loadPeriods(ctx)); err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (l *loader) loadHolding(ctx context.Context) error {
 	var (
 		b                     books
 		r                     rate
-		currency              string
+		period, currency      string
 		sourcesErr, checksErr error
 	)
 	l.sources, sourcesErr = duck.Collect(ctx, l.gold,
@@ -67,18 +67,18 @@ func (l *loader) loadHolding(ctx context.Context) error {
 			}
 		})
 	l.checks, checksErr = duck.Collect(ctx, l.gold, checksQuery, func(c *check) []any { return []any{&c.lake, &c.model, &c.claim, &c.failures} })
+	const booksColumns = `brand, entity, cost_centre, currency, expense_account, payable_account, payer_entity, payer_cost_centre,
+		payer_currency, receivable_account, recovery_account, unallocated_account`
+	intoBooks := []any{
+		&b.brand, &b.entity, duck.Optional(&b.costCentre), &b.currency, &b.expense, &b.payable,
+		&b.payer, duck.Optional(&b.payerCostCentre), &b.payerCurrency, &b.receivable, &b.recovery, &b.unallocated,
+	}
 	return errors.Join(sourcesErr, checksErr,
-		l.gold.Each(ctx, `
-			select brand, entity, cost_centre, currency, expense_account, payable_account, payer_entity, payer_cost_centre,
-				payer_currency, receivable_account, recovery_account, unallocated_account
-			from gold.brands`,
-			[]any{
-				&b.brand, &b.entity, duck.Optional(&b.costCentre), &b.currency, &b.expense, &b.payable,
-				&b.payer, duck.Optional(&b.payerCostCentre), &b.payerCurrency, &b.receivable, &b.recovery, &b.unallocated,
-			},
-			func() error { l.books[b.brand] = b; return nil }),
-		l.gold.Each(ctx, "select period, currency, rate, method from gold.rates", []any{&r.period, &currency, duck.Exact(&r.value), &r.method},
-			func() error { l.rates[[2]string{r.period, currency}] = r; return nil }),
+		l.gold.Each(ctx, "select "+booksColumns+" from gold.brands", intoBooks, func() error { l.books[b.brand] = b; return nil }),
+		l.gold.Each(ctx, "select period, "+booksColumns+" from gold.books anti join gold.brands using (brand)", append([]any{&period}, intoBooks...),
+			func() error { l.removed[[2]string{period, b.brand}] = b; return nil }),
+		l.gold.Each(ctx, "select period, currency, rate, method, rate_period from gold.rates", []any{&period, &currency, duck.Exact(&r.value), &r.method, &r.period},
+			func() error { l.rates[[2]string{period, currency}] = r; return nil }),
 	)
 }
 

@@ -57,7 +57,7 @@ func (s *statement) headlines() []headline {
 			billed = billed.Add(b.amount).Add(b.trueUps)
 		}
 		all = append(all, headline{"Difference to the bills", money, billed.Sub(s.total), "across " + formatCount(len(p.bills), "bill")})
-	} else if own := p.booksOf(s.brand).currency; own != p.Currency && len(s.journal) > 0 {
+	} else if own := p.booksOf(s.brand).currency; own != p.Currency && len(s.journal) > 0 && len(keep(s.journal, func(l posting) bool { return l.currency != own })) == 0 {
 		var booked decimal.Decimal
 		for i := 0; i < len(s.journal); i += 2 { // Each entry starts with its expense.
 			booked = booked.Add(s.journal[i].amount)

@@ -29,7 +29,8 @@ type Period struct {
 type holding struct {
 	periods map[string]*Period
 	books   map[string]books
-	rates   map[[2]string]rate // By period and currency.
+	removed map[[2]string]books // Of brands that have left the configuration, by period and brand.
+	rates   map[[2]string]rate  // By period and currency.
 	sources []source
 	checks  []check
 
@@ -153,6 +154,9 @@ func monthName(period string) string { return startOf(period).Format("January 20
 // IsClosed reports whether the figures are frozen.
 func (p *Period) IsClosed() bool { return !p.ClosedAt.IsZero() }
 
+// Freeze makes the period what it will be once its close is published.
+func (p *Period) Freeze(at time.Time, accepted []string) { p.ClosedAt, p.accepted = at, accepted }
+
 func (p *Period) status() string {
 	if p.IsClosed() {
 		return "closed"
@@ -173,12 +177,28 @@ func (p *Period) runningUntil() (asOf time.Time) {
 	return asOf
 }
 
-// booksOf gives a brand that has left the configuration the default accounts.
-func (h *holding) booksOf(brand string) books {
-	b, ok := h.books[brand]
-	if !ok {
-		b = h.books[chargeback.Unallocated]
-		b.brand, b.entity, b.costCentre = brand, brand, ""
+// booksOf gives a brand that has left the configuration the books of the last period that it is charged for.
+func (p *Period) booksOf(brand string) books {
+	var last string
+	if _, ok := p.books[brand]; !ok {
+		for _, line := range p.Lines {
+			if line.Brand == brand {
+				last = max(last, line.Corrects)
+			}
+		}
 	}
+	return p.booksFor(brand, last)
+}
+
+// booksFor returns the books into which a brand's lines that correct a period are posted.
+func (h *holding) booksFor(brand, corrects string) books {
+	if b, ok := h.books[brand]; ok {
+		return b
+	}
+	if b, ok := h.removed[[2]string{corrects, brand}]; ok {
+		return b
+	}
+	b := h.books[chargeback.Unallocated]
+	b.brand, b.entity, b.costCentre = brand, brand, ""
 	return b
 }

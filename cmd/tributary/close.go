@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,7 +39,7 @@ func closeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printTotals(cmd.OutOrStdout(), workspace, slices.DeleteFunc(periods, func(p report.Period) bool { return p.Name != args[0] }))
+		return printTotals(cmd.OutOrStdout(), workspace, periods)
 	}
 	return cmd
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -18,33 +19,49 @@ import (
 // ErrClosed says that a period was closed before.
 var ErrClosed = errors.New("already closed")
 
-// Close freezes a period as it is published, and writes the reports again. With
+// Close freezes a period as it is published, and writes its reports as closed. With
 // accept, it records its objections and doesn't stop for them.
 func Close(ctx context.Context, workspace *config.Config, period string, accept bool, options Options) ([]report.Period, error) {
 	r := newRun(workspace, options)
-	gold, err := OpenReader(ctx, workspace, config.Group, "closings")
+	var (
+		all    []*report.Period
+		closed *report.Period
+	)
+	err := withReports(ctx, workspace, func(gold *duck.DB, folder *report.Folder) error {
+		if closings, err := gold.Count(ctx, "select count(*) from gold.closings where period = "+duck.Literal(period)); err != nil {
+			return err
+		} else if closings > 0 {
+			return ErrClosed
+		}
+		// The files are made first, since a month that is frozen without its journal could never get one.
+		stage := func(at time.Time, accepted []string) error {
+			gold, err := OpenReader(ctx, workspace, config.Group, report.Tables) // Under the lake's lock, now.
+			if err != nil {
+				return err
+			}
+			if all, closed, err = loadOne(ctx, gold, period); err != nil {
+				return err
+			}
+			closed.Freeze(at, accepted)
+			return folder.Stage(ctx, closed)
+		}
+		err := r.inLake(ctx, config.Group, workspace.Memory, func(ctx context.Context, l *lakeRun) error { return l.close(ctx, period, accept, stage) })
+		if err != nil {
+			return err
+		}
+		if err := folder.Commit(all); err != nil {
+			return fmt.Errorf("%s is closed, but its reports couldn't be put in place: run `tributary report`: %w", period, err)
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	closings, err := gold.Count(ctx, "select count(*) from gold.closings where period = "+duck.Literal(period))
-	if err := errors.Join(err, gold.Close()); err != nil {
-		return nil, err
-	}
-	if closings > 0 {
-		return nil, ErrClosed
-	}
-	// A month that is frozen without its journal could never get one.
-	if _, err := Report(ctx, workspace, period); err != nil {
-		return nil, err
-	}
-	err = r.inLake(ctx, config.Group, workspace.Memory, func(ctx context.Context, l *lakeRun) error { return l.close(ctx, period, accept) })
-	if err != nil {
-		return nil, err
-	}
-	return r.report(ctx)
+	r.Observer.Did(Step{Lake: config.Group, Name: "reports", Summary: path.Join(workspace.Reports, period) + "/"})
+	return []report.Period{*closed}, nil
 }
 
-func (l *lakeRun) close(ctx context.Context, period string, accept bool) error {
+func (l *lakeRun) close(ctx context.Context, period string, accept bool, stage func(at time.Time, accepted []string) error) error {
 	started := time.Now()
 	for _, table := range []string{"gold.closings", "gold.reconciliation", "gold.rates", "gold.lineage_coverage", "gold.chargeback", "gold.source_freshness"} {
 		query, err := l.published(ctx, table)
@@ -81,10 +98,14 @@ func (l *lakeRun) close(ctx context.Context, period string, accept bool) error {
 	if err != nil {
 		return err
 	}
+	closedAt := l.started.Truncate(time.Microsecond) // As the lake keeps it.
+	if err := stage(closedAt, objections); err != nil {
+		return fmt.Errorf("%s stays open, as its reports can't be written: %w", period, err)
+	}
 	for _, objection := range objections {
 		l.warn("accepted", "%s", objection)
 	}
-	if _, err := l.AppendLog(ctx, "gold.closings", fixed([]driver.Value{period, l.started, l.Lake.Run(), objections})); err != nil {
+	if _, err := l.AppendLog(ctx, "gold.closings", fixed([]driver.Value{period, closedAt, l.Lake.Run(), objections})); err != nil {
 		return err
 	}
 	l.state, l.status = l.Lake.State(), Closed

@@ -4,14 +4,12 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/shopspring/decimal"
 
 	"tributary/chargeback"
-	"tributary/internal/config"
 	"tributary/internal/contract"
 	"tributary/internal/duck"
 	"tributary/internal/model"
@@ -26,19 +24,24 @@ type division struct {
 	freshness []freshness
 	causes    error // Why regions can't be read.
 
-	terms                   map[string]terms // Of every period.
-	tableCosts, flows, held [][]driver.Value
+	terms             map[string]terms    // Of every period.
+	present           map[string]terms    // What each closed period's would be today.
+	unaware           map[string][]string // By closed period, the regions that worked it out under other terms.
+	standings         map[part]standing
+	tableCosts, flows [][]driver.Value
 }
 
 func (d *division) models() map[string]model.Compute {
 	return map[string]model.Compute{
-		"gold.contacts":     d.freshnessRows,
-		"gold.table_reads":  d.tableReads,
-		"gold.terms":        d.settleTerms,
-		"gold.chargeback":   d.lines,
-		"gold.table_cost":   func(context.Context) (model.Rows, error) { return listed(d.tableCosts...), nil },
-		"gold.flows":        func(context.Context) (model.Rows, error) { return listed(d.flows...), nil },
-		"gold.held_sources": func(context.Context) (model.Rows, error) { return listed(d.held...), nil },
+		"gold.contacts":       d.freshnessRows,
+		"gold.table_reads":    d.tableReads,
+		"gold.terms":          d.settleTerms,
+		"gold.chargeback":     d.lines,
+		"gold.table_cost":     func(context.Context) (model.Rows, error) { return listed(d.tableCosts...), nil },
+		"gold.flows":          func(context.Context) (model.Rows, error) { return listed(d.flows...), nil },
+		"gold.closed_sources": d.closedSources,
+		"gold.late_bills":     d.lateBills,
+		"gold.measured_reads": d.measuredReads,
 	}
 }
 
@@ -83,10 +86,10 @@ func (d *division) settleTerms(ctx context.Context) (model.Rows, error) {
 			termsOf(period).Regions[region] = regionTerms{before.Rules, own.AsOf, append(before.Rates, r)}
 			return nil
 		})
-	var stale []string
+	d.present, d.unaware = map[string]terms{}, map[string][]string{}
 	for period, frozen := range d.closed {
 		termsOf(d.openAfter(period))
-		stale = append(stale, d.unfrozen(period, frozen, termsOf(period))...)
+		d.present[period], d.unaware[period] = termsOf(period), d.unfrozen(period, frozen, termsOf(period))
 		for source, brand := range termsOf(period).SourceBrands {
 			if _, ok := frozen.SourceBrands[source]; !ok {
 				frozen.SourceBrands[source] = brand
@@ -94,27 +97,28 @@ func (d *division) settleTerms(ctx context.Context) (model.Rows, error) {
 		}
 		d.terms[period] = frozen
 	}
-	slices.Sort(stale)
-	err = errors.Join(err, d.Judge(model.Result{
-		Model: "gold.terms", Name: "frozen", Claim: "closed periods are measured under their own rules and rates",
-		Blocking: true, Failures: int64(len(stale)), Examples: stale,
-	}))
+	for _, region := range sortedKeys(d.regions) {
+		periods := slices.DeleteFunc(sortedKeys(d.closed), func(period string) bool { return !slices.Contains(d.unaware[period], region) })
+		if len(periods) > 0 {
+			d.warn("true-ups", "region %s has other rules or rates, and doesn't know of the close of %s: its true-ups wait until it runs where it can read the group's lake",
+				region, strings.Join(periods, ", "))
+		}
+	}
 	return model.Each(sortedKeys(d.terms), func(period string) []driver.Value { return []driver.Value{period, asJSON(d.terms[period])} }), err
 }
 
 // unfrozen names the regions that worked out a closed period under other terms, not knowing of the close.
-func (d *division) unfrozen(period string, frozen, present terms) (problems []string) {
+func (d *division) unfrozen(period string, frozen, present terms) (regions []string) {
 	for region, then := range frozen.Regions {
 		now, exists := present.Regions[region]
 		changed := now.Rules != then.Rules || slices.ContainsFunc(now.Rates, func(r rate) bool {
 			return slices.ContainsFunc(then.Rates, func(old rate) bool { return old.Currency == r.Currency && old != r })
 		})
 		if exists && changed && !strings.Contains(d.regions[region][closedState], period) {
-			problems = append(problems, fmt.Sprintf(
-				"region %s doesn't know that %s is closed: run `tributary run --region %[1]s` where it can read the group's lake", region, period))
+			regions = append(regions, region)
 		}
 	}
-	return problems
+	return regions
 }
 
 // openAfter returns the first open period after a closed one.
@@ -147,7 +151,7 @@ func (d *division) lines(ctx context.Context) (model.Rows, error) {
 			})
 		}
 		if _, closed := d.closed[name]; closed {
-			result = chargeback.Result{Lines: d.lateData(name, periods[name].Bills, chargeback.TrueUps(name, result.Lines, booked[name]))}
+			result = chargeback.Result{Lines: chargeback.TrueUps(name, result.Lines, booked[name])}
 		}
 		for _, l := range result.Lines {
 			rows = append(rows, []driver.Value{
@@ -167,47 +171,7 @@ func (d *division) lines(ctx context.Context) (model.Rows, error) {
 	return listed(rows...), nil
 }
 
-// lateData keeps the true-ups that data caused, and not a change of sources.
-func (d *division) lateData(period string, bills map[string]decimal.Decimal, trueUps []chargeback.Line) []chargeback.Line {
-	homes := d.closed[period].Homes
-	isOneGone := slices.ContainsFunc(sortedKeys(homes), func(name string) bool {
-		return !slices.ContainsFunc(d.workspace.Sources, func(s config.Source) bool { return s.Name == name })
-	})
-	isOneMoved := slices.ContainsFunc(d.workspace.Sources, func(s config.Source) bool { return homes[s.Name] != "" && homes[s.Name] != s.Region })
-	net := map[string]decimal.Decimal{}
-	for _, l := range trueUps {
-		net[l.Source] = net[l.Source].Add(l.Amount)
-	}
-	for _, source := range d.workspace.Sources {
-		home, wasThere := homes[source.Name]
-		_, isBilled := bills[source.Name]
-		_, isPoolBySetting := source.Prices["monthly_cost"]
-		var reason string
-		switch {
-		case !wasThere && isOneGone:
-			reason = "may be a source of that time under a new name"
-		case !wasThere && isPoolBySetting:
-			reason = "got its monthly_cost after the close"
-		case wasThere && home != source.Region:
-			reason = "was in region " + home + " then"
-		case !isBilled:
-			reason = "no longer has a bill for it"
-		case (isOneGone || isOneMoved) && net[source.Name].IsZero():
-			reason = "has the same bill, and its shares may differ only because another source is gone or has moved"
-		default:
-			continue
-		}
-		before := len(trueUps)
-		if trueUps = slices.DeleteFunc(trueUps, func(l chargeback.Line) bool { return l.Source == source.Name }); len(trueUps) < before {
-			d.held = append(d.held, []driver.Value{period, source.Name})
-			d.warn("true-ups", "%s gets no true-up of the closed %s, since it %s", source.Name, period, reason)
-		}
-	}
-	return trueUps
-}
-
-// booked returns what closed periods hold for each closed period. A source that
-// is no longer configured keeps what it was charged.
+// booked returns what closed periods hold for each closed period.
 func (d *division) booked(ctx context.Context) (map[string][]chargeback.Line, error) {
 	var (
 		period string
@@ -216,7 +180,7 @@ func (d *division) booked(ctx context.Context) (map[string][]chargeback.Line, er
 	booked := map[string][]chargeback.Line{}
 	return booked, d.DB.Each(ctx, `
 		select coalesce(corrects, period), source, brand, sum(amount) from previous.chargeback
-		where period in (select period from gold.closings) and source in (select source from settings.sources)
+		where period in (select period from gold.closings)
 		group by all`,
 		[]any{&period, &line.Source, &line.Brand, duck.Exact(&line.Amount)},
 		func() error { booked[period] = append(booked[period], line); return nil })
@@ -247,13 +211,13 @@ func (d *division) periods(ctx context.Context) (map[string]*chargeback.Period, 
 		})
 	}
 	return periods, estimated, errors.Join(
-		perPeriod("select period, source, sum(amount), bool_or(is_estimate) from aggregates.bills group by all",
+		perPeriod("select period, source, sum(amount), bool_or(is_estimate) from gold.measured_bills group by all",
 			[]any{&source, duck.Exact(&bill), &isEstimate},
 			func(p *chargeback.Period) { p.Bills[source], estimated[[2]string{name, source}] = bill, isEstimate }),
 		perPeriod("select period, source, pool, runner, table_name, amount from gold.direct_costs",
 			[]any{&cost.Source, duck.Optional(&cost.Pool), &cost.Runner, duck.Optional(&cost.Table), duck.Exact(&cost.Amount)},
 			func(p *chargeback.Period) { p.Costs = append(p.Costs, cost) }),
-		perPeriod("select period, source, kind, pool, pool_name, item, labelled_brand, amount from aggregates.residue",
+		perPeriod("select period, source, kind, pool, pool_name, item, labelled_brand, amount from gold.measured_residue",
 			[]any{
 				&residue.Source, &residue.Category, duck.Optional(&residue.Pool), duck.Optional(&residue.PoolName),
 				&residue.Item, duck.Optional(&residue.Brand), duck.Exact(&residue.Amount),

@@ -42,11 +42,14 @@ func buildGroup(ctx context.Context, l *lakeRun) error {
 		"gold.pipeline_lineage": pipelineLineage,
 		"gold.all_runs":         l.allRuns,
 	})
+	if err := l.buildModels(ctx, model.Plan{Compute: compute, Closed: sortedKeys(d.closed)}); err != nil {
+		return err
+	}
 	for _, notice := range notices(d.freshness) {
 		l.lacks = errors.Join(l.lacks, errors.New(notice))
 	}
 	l.lacks = errors.Join(l.lacks, d.causes)
-	return l.buildModels(ctx, model.Plan{Compute: compute, Closed: sortedKeys(d.closed)})
+	return nil
 }
 
 // checkClosings finds a region that remembers a close which the group's lake has lost.

@@ -111,12 +111,18 @@ func loadClosed(ctx context.Context, workspace *config.Config, name string) (*re
 	if err != nil {
 		return nil, err
 	}
+	_, period, err := loadOne(ctx, gold, name) // Its row of gold.closings makes it a period.
+	return period, err
+}
+
+// loadOne loads a period that gold has, beside the lines of all, and closes gold.
+func loadOne(ctx context.Context, gold *duck.DB, name string) (all []*report.Period, one *report.Period, err error) {
 	isIt := func(p *report.Period) bool { return p.Name == name }
-	periods, err := report.Load(ctx, gold, isIt)
+	all, err = report.Load(ctx, gold, isIt)
 	if err := errors.Join(err, gold.Close()); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return periods[slices.IndexFunc(periods, isIt)], nil // Its row of gold.closings makes it one.
+	return all, all[slices.IndexFunc(all, isIt)], nil
 }
 
 // coverageOf says for how many statements, and how much of their cost, the tables are known.

@@ -43,6 +43,18 @@ type rate struct {
 	Method      string `json:"method"`
 }
 
+// rateOf prefers a region's own rate.
+func (t terms) rateOf(currency, region string) (rate, bool) {
+	for _, name := range append([]string{region}, sortedKeys(t.Regions)...) {
+		for _, r := range t.Regions[name].Rates {
+			if r.Currency == currency {
+				return r, true
+			}
+		}
+	}
+	return rate{}, false
+}
+
 // closedTerms returns the terms of every closed period, from the group's lake.
 func closedTerms(ctx context.Context, workspace *config.Config, db *duck.DB) (map[string]terms, error) {
 	closed := map[string]terms{}

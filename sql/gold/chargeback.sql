@@ -1,7 +1,7 @@
 -- What each brand pays. For every source and period, the lines other than true-ups add up to the bill.
 -- lake: group
 -- store: open periods
--- computed from: aggregates.bills, gold.direct_costs, aggregates.residue, gold.read_days, gold.stored_tables, gold.terms, gold.claims
+-- computed from: gold.measured_bills, gold.direct_costs, gold.measured_residue, gold.read_days, gold.stored_tables, gold.terms, gold.claims
 -- grain: period, source, brand, category, table_name, item, corrects
 -- not null: period, source, brand, category, amount, currency
 create table gold.chargeback (

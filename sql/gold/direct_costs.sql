@@ -3,9 +3,9 @@
 -- lake: group
 -- store: view
 select period, source, pool, runner, table_name, amount
-from aggregates.costs
+from gold.measured_costs
 where amount <> 0
 union all
 select distinct period, source, null, runner, table_name, money(0)
-from aggregates.accesses
+from gold.measured_accesses
 cross join unnest(writes) as listed (table_name);

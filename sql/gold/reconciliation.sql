@@ -35,8 +35,8 @@ gaps as (
 )
 select
     coalesce(bills.period, charged.period) as period,
-    sources.source,
-    sources.region,
+    coalesce(bills.source, charged.source) as source,
+    coalesce(sources.region, closed.region) as region,
     cast(coalesce(bills.bill, 0) as decimal(20, 2)) as bill, -- In the reporting currency.
     cast(coalesce(charged.true_ups, 0) as decimal(20, 2)) as true_ups, -- For closed periods.
     cast(coalesce(charged.amount, 0) as decimal(20, 2)) as charged,
@@ -53,7 +53,8 @@ select
     bills.as_of -- Null when there are only true-ups.
 from bills
 full join charged on bills.period = charged.period and bills.source = charged.source
-join settings.sources as sources on coalesce(bills.source, charged.source) = sources.source
+left join settings.sources as sources on coalesce(bills.source, charged.source) = sources.source
+left join (select source, max_by(region, period) as region from gold.closed_sources group by source) as closed on charged.source = closed.source
 left join others on bills.period = others.period and bills.source = others.source
 left join gaps on bills.period = gaps.period and bills.source = gaps.source;
 
@@ -62,12 +63,11 @@ select period, source, bill, charged from gold.reconciliation where difference <
 
 -- check charged_once: every bill, as it stands today, is charged exactly once
 with entries as (
-    select period, source, round(sum(amount), 2) as amount from aggregates.bills group by period, source
+    select period, source, round(sum(amount), 2) as amount from gold.measured_bills group by period, source
     union all
-    select coalesce(corrects, period), source, -amount from gold.chargeback where source in (select source from settings.sources)
+    select coalesce(corrects, period), source, -amount from gold.chargeback
 )
 select period, source, sum(amount) as uncharged
 from entries
-where not exists (select 1 from gold.held_sources as held where held.period = entries.period and held.source = entries.source)
 group by period, source
 having sum(amount) <> 0;
