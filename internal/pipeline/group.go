@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tributary/internal/duck"
+	"tributary/internal/lake"
 	"tributary/internal/model"
 )
 
@@ -22,7 +23,7 @@ func buildGroup(ctx context.Context, l *lakeRun) error {
 		return err
 	}
 	var err error
-	if d.closed, err = closedTerms(ctx, l.workspace, l.DB); err != nil {
+	if d.closed, err = closedTerms(ctx, l.workspace, l.DB); err != nil && !errors.Is(err, lake.ErrNoLake) {
 		return err
 	}
 	if err := errors.Join(checkCurrency(l.workspace, d.closed), d.checkClosings()); err != nil {
