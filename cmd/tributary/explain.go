@@ -35,7 +35,7 @@ func explainCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		e := &explain.Explainer{Out: cmd.OutOrStdout()}
+		e := &explain.Explainer{Out: cmd.OutOrStdout(), Mask: pipeline.MaskedName}
 		if e.Gold, e.Period, err = openPeriod(ctx, workspace, *period); err != nil {
 			return err
 		}

@@ -14,10 +14,14 @@ type Order string
 const (
 	DayFirst   Order = "day first"
 	MonthFirst Order = "month first"
+
+	// yearLast follows any order in a file that shows 31.03.26 to end with its year.
+	yearLast = ", year last"
 )
 
 var (
 	errNotDate       = errors.New("is not a date: write it as YYYY-MM-DD")
+	errShortYear     = errors.New("could start or end with the year, and the file's other dates don't tell: write it as YYYY-MM-DD")
 	errAmbiguousDate = errors.New("could start with the day or the month, and the file's other dates don't tell: write it as YYYY-MM-DD")
 )
 
@@ -81,6 +85,35 @@ func provenOrder(text string) Order {
 	}
 }
 
+// shortYears gathers whether dates such as 26.03.27 end with the year, or may start with it.
+type shortYears struct {
+	seen, proven bool
+	first, last  struct{ least, most int }
+}
+
+func (s *shortYears) observe(text string) {
+	if leadingDigits(text) > 2 {
+		return
+	}
+	parts, _, _, ok := splitDate(text)
+	if !ok || parts[2].digits != 2 {
+		return
+	}
+	first, last := parts[0].number, parts[2].number
+	if !s.seen {
+		s.seen, s.first.least, s.last.least = true, first, last
+	}
+	s.first.least, s.first.most = min(s.first.least, first), max(s.first.most, first)
+	s.last.least, s.last.most = min(s.last.least, last), max(s.last.most, last)
+	s.proven = s.proven || parts[0].digits == 0 || parts[1].number > 12
+}
+
+// areLast holds when the ends keep to two years of this decade or later, and the starts can't be such years.
+func (s *shortYears) areLast() bool {
+	endsAreYears := s.seen && s.last.least >= 20 && s.last.most-s.last.least <= 1
+	return s.proven || endsAreYears && (s.first.least < 20 || s.first.most-s.first.least > 1)
+}
+
 // readDate returns midnight UTC of the date that text starts with.
 func readDate(text string, order Order) (date time.Time, rest string, err error) {
 	if leadingDigits(text) == 8 {
@@ -91,9 +124,15 @@ func readDate(text string, order Order) (date time.Time, rest string, err error)
 		return date, text[8:], nil
 	}
 	parts, dotted, rest, ok := splitDate(text)
+	plain, endsInYear := strings.CutSuffix(string(order), yearLast)
+	if order = Order(plain); endsInYear && parts[0].digits <= 2 && parts[2].digits == 2 {
+		parts[2] = datePart{2000 + parts[2].number, 4}
+	}
 	year, month, day := parts[2], parts[1], parts[0]
 	switch {
 	case !ok:
+	case parts[0].digits <= 2 && year.digits == 2:
+		return date, "", errShortYear
 	case parts[0].digits == 4:
 		year, day = day, year
 	case month.digits == 0:

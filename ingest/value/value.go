@@ -56,6 +56,7 @@ type Survey struct {
 
 	point, comma         bool
 	dayFirst, monthFirst bool
+	years                shortYears
 }
 
 // Observe takes one value into account.
@@ -66,6 +67,7 @@ func (s *Survey) Observe(kind Kind, text string) {
 		mark := provenMark(digits)
 		s.point, s.comma = s.point || mark == Point, s.comma || mark == Comma
 	case Time, Date, Month:
+		s.years.observe(text)
 		order := provenOrder(text)
 		s.dayFirst, s.monthFirst = s.dayFirst || order == DayFirst, s.monthFirst || order == MonthFirst
 	}
@@ -87,6 +89,9 @@ func (s *Survey) Style() Style {
 		style.DateOrder = DayFirst
 	case s.monthFirst && !s.dayFirst:
 		style.DateOrder = MonthFirst
+	}
+	if s.years.areLast() {
+		style.DateOrder += yearLast
 	}
 	return style
 }

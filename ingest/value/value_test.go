@@ -32,6 +32,15 @@ func read(kind Kind, zone string, values ...string) string {
 	}
 }
 
+func TestTwoDigitYears(t *testing.T) {
+	for _, file := range [][]string{{"31.03.26", "01.04.26"}, {"31/03/26 10:00", "28/03/26"}, {"3/31/26"}, {"31-Mar-26", "2-Apr-26"}} {
+		assert.Equal(t, "2026-03-31", read(Date, "UTC", file...), file)
+	}
+	for _, file := range [][]string{{"31.03.26"}, {"26-03-31", "26-03-01"}, {"26.03.27", "26.03.28"}, {"25/12/31", "26/01/31"}} {
+		assert.Equal(t, errShortYear.Error(), read(Date, "UTC", file...), file)
+	}
+}
+
 func TestNumbers(t *testing.T) {
 	for want, files := range map[string][][]string{
 		"1234.5":  {{"1234.5"}, {"1,234.50"}, {"1.234,50"}, {"1 234,5"}, {"1'234.5"}, {"1234,5"}, {"+1.2345E3"}},
@@ -68,7 +77,7 @@ func TestTimes(t *testing.T) {
 	assert.Equal(t, "2026-10-25 01:30:00.25", read(Time, "Europe/Berlin", "2026-10-25 02:30:00.25 CET"))
 	for text, want := range map[string]error{
 		"2026-03-02 10:15:07 IST": errZone, "02/03/2026 10:00": errAmbiguousDate, "2026-02-30 10:00": errNotTime,
-		"2026-03-02 25:00": errNotTime, "yesterday": errNotTime, "12": errNotTime, "02/03/26": errNotTime,
+		"2026-03-02 25:00": errNotTime, "yesterday": errNotTime, "12": errNotTime, "02/03/26": errAmbiguousDate,
 	} {
 		assert.Equal(t, want.Error(), read(Time, "UTC", text), text)
 	}

@@ -34,7 +34,9 @@ type Explainer struct {
 	Period string
 	// Region opens a region's tables, or returns nil where there is no access.
 	Region func(name string) *duck.DB
-	Out    io.Writer
+	// Mask gives the name under which the group knows a table.
+	Mask func(name string) string
+	Out  io.Writer
 
 	currency string
 }
@@ -85,11 +87,13 @@ func (e *Explainer) Explain(ctx context.Context, subject string, f Filter) error
 	}
 	pick("source", &f.Source, sources)
 	pick("category", &f.Category, categories)
+	f.Table = e.asKnown(f.Table, tables)
 	pick("table", &f.Table, tables)
 	if len(config.Matching(subject, brands)) > 0 || f != (Filter{}) {
 		f.Brand = subject
 		pick("brand", &f.Brand, brands)
 	} else {
+		subject = e.asKnown(subject, tables)
 		pick("brand, or table with a cost in "+e.Period+",", &subject, append(tables, brands...))
 	}
 	switch {
@@ -100,6 +104,24 @@ func (e *Explainer) Explain(ctx context.Context, subject string, f Filter) error
 	default:
 		return e.table(ctx, subject)
 	}
+}
+
+// asKnown drops the quotes of a typed name, and finds a masked table by masking the typed end of it.
+func (e *Explainer) asKnown(typed string, tables []string) string {
+	plain := strings.NewReplacer(`""`, `"`, `"`, "", "`", "").Replace(typed)
+	for _, name := range []string{typed, plain, strings.ToLower(plain)} {
+		if len(config.Matching(name, tables)) > 0 {
+			return name
+		}
+		start := strings.LastIndexByte(e.Mask(name), '.') + 1
+		for _, table := range tables {
+			end := strings.LastIndexByte(table, '.') + 1
+			if e.Mask(table[:end]+name[start:]) == table {
+				return name[:start] + table[end:]
+			}
+		}
+	}
+	return typed
 }
 
 // lines explains the lines that a filter picks: all in short, and the largest in full.

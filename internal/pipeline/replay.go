@@ -109,24 +109,26 @@ func (r *replay) perEffect(rows func(*history.Effect) [][]driver.Value) model.Co
 	})
 }
 
+// MaskedName is a name as it leaves its region: from the first part with a slash or an apostrophe on, a hash.
+func MaskedName(name string) string {
+	at := strings.IndexAny(name, "/'")
+	if at < 0 {
+		return name
+	}
+	return name[:strings.LastIndexByte(name[:at], '.')+1] + "masked_" + fingerprint(name)[:8]
+}
+
 // withoutLiterals replaces names that are really values, and so may not leave the
 // region: a path read as a table, and a pivot's column named after its literal.
 func withoutLiterals(row []driver.Value) []driver.Value {
-	mask := func(name string) string {
-		at := strings.IndexAny(name, "/'")
-		if at < 0 {
-			return name
-		}
-		return name[:strings.LastIndexByte(name[:at], '.')+1] + "masked_" + fingerprint(name)[:8]
-	}
 	for i, value := range row {
 		switch value := value.(type) {
 		case string:
-			row[i] = mask(value)
+			row[i] = MaskedName(value)
 		case []string:
 			masked := make([]string, len(value))
 			for j, name := range value {
-				masked[j] = mask(name)
+				masked[j] = MaskedName(name)
 			}
 			row[i] = masked
 		}
