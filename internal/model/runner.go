@@ -41,6 +41,8 @@ type Plan struct {
 	Compute map[string]Compute
 	// Afresh empties the tables that runs append to.
 	Afresh bool
+	// Spared gives, by table, a condition for the rows that Afresh keeps.
+	Spared map[string]string
 	Closed []string // Periods.
 }
 
@@ -103,6 +105,10 @@ func (r *Runner) build(ctx context.Context, m *Model, plan Plan) (rows *int64, f
 		}
 		draft.DropFrom(since)
 		fresh = fmt.Sprintf("(select * from %s where period >= %s)", m.Name, duck.Literal(since))
+	case plan.Afresh && plan.Spared[m.Name] != "":
+		if err := draft.Delete(ctx, r.DB, "not ("+plan.Spared[m.Name]+")"); err != nil {
+			return nil, "", err
+		}
 	case m.Store == Whole, plan.Afresh:
 		draft.DropFrom("")
 	}

@@ -102,7 +102,7 @@ func (r *region) loadRows(afresh, startsOver bool) model.Rows {
 		return []driver.Value{
 			load.ID, load.Source, load.Feed, isHistory[load.Feed], load.File, load.Hash, load.Folder(), duck.OrNull(load.Slice()), rank, load.Rows,
 			string(load.Form.DecimalMark), string(load.Form.DateOrder), duck.OrNull(load.Form.Header), zones[load.Source], load.OnDisk,
-			load.Counts, load.Counts && (afresh || !counted), load.Counts != counted && !startsOver,
+			load.Counts, load.Counts && (afresh || !counted) && !r.expired[load.ID], load.Counts != counted && !startsOver,
 			duck.OrNull(load.Dropped), duck.OrNull(load.Problem), load.ProblemLine,
 		}
 	})

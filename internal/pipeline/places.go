@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"context"
+
 	"tributary/internal/config"
 	"tributary/internal/lake"
 )
@@ -12,4 +14,20 @@ func Place(workspace *config.Config, name string) lake.Place {
 		place.RunsTable = "gold.runs"
 	}
 	return place
+}
+
+// lakeProbes tests what a run needs of a region's lake, or of the group's.
+func lakeProbes(workspace *config.Config, name string) []Probe {
+	probes := []Probe{{Lake: name, Subject: "lake", Claim: "can be opened and read", Try: func(ctx context.Context) error {
+		return lake.Probe(ctx, Place(workspace, name))
+	}}}
+	if name != config.Group {
+		return probes
+	}
+	for _, region := range workspace.Regions() {
+		probes = append(probes, Probe{Lake: name, Subject: "lake", Claim: "the aggregates of " + region + " can be read", Try: func(ctx context.Context) error {
+			return lake.Probe(ctx, Place(workspace, region))
+		}})
+	}
+	return probes
 }

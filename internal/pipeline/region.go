@@ -18,6 +18,7 @@ type region struct {
 	*lakeRun
 	loader ingest.Loader
 	inputs []ingest.Input
+	expired map[int64]bool // By load.
 }
 
 func buildRegion(ctx context.Context, l *lakeRun) error {
@@ -26,6 +27,10 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 	if err != nil {
 		return err
 	}
+	if err := r.readExpired(ctx); err != nil {
+		return err
+	}
+	l.tidy = r.expireBronze
 	contracts, err := l.readContracts(ctx)
 	if err != nil {
 		return err
@@ -74,10 +79,10 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 		"bronze.contracts":        model.Ready(contracts.rows()),
 		"silver.contract_schemas": model.Ready(contractSchemas(&contract.Places{Workspace: l.workspace, Sources: namingOf(l.workspace.Sources)}, contracts.current)),
 		"silver.engine_schemas":   engineSchemas(l.DB, namingOf(l.workspace.Sources)),
-		"silver.shapes":           newEntries(l.DB, &shapes, "select shape_id from previous.shapes", afresh),
-		"silver.engine_records":   newEntries(l.DB, &records, "select record_id from previous.engine_records", afresh),
+		"silver.shapes":           newEntries(l.DB, &shapes, "select shape_id from previous.shapes", afresh && r.spared() == nil),
+		"silver.engine_records":   newEntries(l.DB, &records, "select record_id from previous.engine_records", afresh && r.spared() == nil),
 	})
-	return l.buildModels(ctx, model.Plan{Compute: compute, Afresh: afresh})
+	return l.buildModels(ctx, model.Plan{Compute: compute, Afresh: afresh, Spared: r.spared()})
 }
 
 // keepPublished ends a run that has nothing new. What the checks found still holds.

@@ -55,6 +55,8 @@ type lakeRun struct {
 	known  map[string]terms // Of the periods that a region knows to be closed.
 	// settle, if set, writes what depends on how the run ended.
 	settle func(ctx context.Context, outcome error) error
+	// tidy, if set, removes what a run that is about to be published no longer needs.
+	tidy func(ctx context.Context) error
 }
 
 // LakeError is a failure in one lake. Nothing but bronze was committed there.
@@ -138,8 +140,19 @@ func (l *lakeRun) finish(ctx context.Context, outcome error) error {
 	if outcome != nil {
 		return l.Lake.Abandon(ctx, func(table string) bool { return strings.HasPrefix(table, "bronze.") })
 	}
+	if l.tidy != nil {
+		if err := l.tidy(ctx); err != nil {
+			return err
+		}
+	}
+	if err := l.Lake.Compact(ctx, l.DB); err != nil {
+		return err
+	}
 	if err := l.Lake.Publish(ctx, l.state); err != nil {
 		return err
+	}
+	if l.Lake.Leftover != nil {
+		l.lacks = errors.Join(l.lacks, fmt.Errorf("lake %s: %w; the next run mends it", l.name, l.Lake.Leftover))
 	}
 	if l.name == config.Group && !l.Lake.HasPlainPath() {
 		l.warn("publish", "other engines can't read a lake whose path has spaces or special letters: set `lake` to a plain one")
