@@ -56,7 +56,7 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 	root.AddCommand(
 		demoCommand(), initCommand(), runCommand(), queryCommand(), traceCommand(), statusCommand(), parseCommand(), exportCommand(),
 		reportCommand(), explainCommand(), closeCommand(), pushCommand(), receiveCommand(),
-		scheduleCommand(), doctorCommand(),
+		scheduleCommand(), doctorCommand(), backupCommand(), restoreCommand(),
 	)
 	addCompletions(root)
 	root.SetArgs(args)

@@ -22,10 +22,12 @@ type restBackend struct{ *connection }
 
 func (b restBackend) close() error { return b.release() }
 
+var firstPause = 200 * time.Millisecond
+
 // retried tries again what failed for a reason that may pass.
 func retried[T any](ctx context.Context, try func() (T, error)) (T, error) {
 	pace := backoff.NewExponentialBackOff()
-	pace.InitialInterval, pace.Multiplier = 100*time.Millisecond, 3
+	pace.InitialInterval, pace.Multiplier = firstPause, 3
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := try()
 		for _, lasting := range []error{

@@ -26,7 +26,7 @@ func newBench(t *testing.T) *bench {
 	db, err := duck.Open(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	return &bench{T: t, db: db, place: Place{Dir: filepath.Join(t.TempDir(), "it's a=b%20 100% [ş] #1?"), RunsTable: "gold.runs"}}
+	return &bench{T: t, db: db, place: Place{Name: "group", Dir: filepath.Join(t.TempDir(), "it's a=b%20 100% [ş] #1?"), RunsTable: "gold.runs"}}
 }
 
 func (b *bench) start() *Writer {
