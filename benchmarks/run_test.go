@@ -73,9 +73,13 @@ type meter struct {
 	seconds, peakMiB map[string]float64
 }
 
+func newMeter() *meter {
+	return &meter{current: map[string]string{}, since: map[string]time.Time{}, seconds: map[string]float64{}, peakMiB: map[string]float64{}}
+}
+
 func measure(b *testing.B, workspace *config.Config, asOf time.Time) *meter {
 	debug.FreeOSMemory()
-	m := &meter{current: map[string]string{}, since: map[string]time.Time{}, seconds: map[string]float64{}, peakMiB: map[string]float64{}}
+	m := newMeter()
 	done := make(chan error)
 	started := time.Now()
 	go func() {
