@@ -19,8 +19,8 @@ lint: $(TOOLS)/golangci-lint $(PYTHON)/installed
 	$(PYTHON)/ruff format --check .
 	$(PYTHON)/mypy
 
-# Needs micromamba, and the system packages that .ci/run installs.
-interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/seaweed/installed $(TOOLS)/focus/installed $(TOOLS)/venv-openmetadata/installed
+# Needs micromamba, npm, and the system packages that .ci/run installs.
+interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/seaweed/installed $(TOOLS)/fake-gcs-server $(TOOLS)/azurite/installed $(TOOLS)/focus/installed $(TOOLS)/venv-openmetadata/installed
 	$(PYTHON)/pytest interop
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TOOLS)/venv-openmetadata/bin/pytest interop/test_openmetadata.py
 
@@ -47,6 +47,13 @@ $(PYTHON)/installed: interop/requirements.txt
 
 $(TOOLS)/trino/installed: | micromamba
 	$(CONDA) trino-server=$(TRINO)
+	touch $@
+
+$(TOOLS)/fake-gcs-server:
+	GOBIN=$(TOOLS) go install github.com/fsouza/fake-gcs-server@v1.56.1
+
+$(TOOLS)/azurite/installed:
+	npm install --silent --prefix $(@D) azurite@3.35.0
 	touch $@
 
 $(TOOLS)/seaweed/installed: | micromamba

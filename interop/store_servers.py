@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from azure.storage.blob import BlobServiceClient
 from postgres_server import free_port
 from seaweed_server import PATIENCE, is_listening
 
@@ -38,16 +39,20 @@ def gcs() -> Iterator[Store]:
     port = free_port()
     with tempfile.TemporaryDirectory() as seed:
         (Path(seed) / "lakes").mkdir()
-        options = f"-scheme http -backend memory -host 127.0.0.1 -port {port} -public-host 127.0.0.1:{port} -data"
+        options = (
+            f"-scheme http -backend memory -host 127.0.0.1 -port {port} -public-host 127.0.0.1:{port} -data"
+        )
         with serving(port, [str(TOOLS / "fake-gcs-server"), *options.split(), seed], {}):
-            storage = {"gcs.endpoint": f"http://127.0.0.1:{port}/storage/v1/", "gcs.no-auth": "true", "gcs.usejsonapi": "true"}
+            storage = {
+                "gcs.endpoint": f"http://127.0.0.1:{port}/storage/v1/",
+                "gcs.no-auth": "true",
+                "gcs.usejsonapi": "true",
+            }
             yield {"location": "gs://lakes/tributary", "storage": storage}
 
 
 @contextmanager
 def azure() -> Iterator[Store]:
-    from azure.storage.blob import BlobServiceClient
-
     port, key = free_port(), base64.b64encode(b"test-key").decode()
     options = f"--blobHost 127.0.0.1 --blobPort {port} --inMemoryPersistence --disableTelemetry --skipApiVersionCheck --silent"
     program = TOOLS / "azurite" / "node_modules" / ".bin" / "azurite-blob"

@@ -16,14 +16,21 @@ KILLS = int(os.environ.get("TRIBUTARY_KILLS", "200"))
 
 def start(ledger, *arguments):
     return subprocess.Popen(
-        [BINARY, *(arguments or RUN)], cwd=ledger.workspace.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        [BINARY, *(arguments or RUN)],
+        cwd=ledger.workspace.folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
     )
 
 
 def verified(ledger):
     catalog = SqlCatalog("tributary", uri=f"sqlite:///{ledger.workspace.folder}/lake/group/catalog.db")
     columns = {"gold.chargeback": "amount", "gold.source_freshness": "statements"}
-    return {int(sum(catalog.load_table(t).scan().use_ref("verified").to_arrow()[c].to_pylist())) for t, c in columns.items()}
+    return {
+        int(sum(catalog.load_table(t).scan().use_ref("verified").to_arrow()[c].to_pylist()))
+        for t, c in columns.items()
+    }
 
 
 @pytest.fixture
@@ -61,7 +68,7 @@ def test_kills_at_seeded_points(ledger):
             shown = ledger.published()
             assert shown == ledger.exports
     assert {(-9, True), (-9, False)} <= outcomes
-    report = (ledger.workspace.folder / "reports/2026-03/journal.csv").read_text()
+    report = (ledger.workspace.folder / "reports/2026-03/group/journal.csv").read_text()
     assert f"{ledger.exports}.00" in report
 
 
@@ -69,7 +76,9 @@ def test_a_full_disk(ledger):
     lake = ledger.workspace.folder / "lake"
     kept = shutil.move(lake, lake.with_name("kept"))
     lake.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", lake], capture_output=True).returncode:
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", lake], capture_output=True
+    ).returncode:
         pytest.skip("mounting a small disk needs root")
     try:
         shutil.copytree(kept, lake, dirs_exist_ok=True)
@@ -82,7 +91,9 @@ def test_a_full_disk(ledger):
             run = start(ledger)
             _, errors = run.communicate()
             (lake / "ballast").unlink()
-            assert run.returncode == 0 or "no space left" in errors.lower() or "disk is full" in errors, errors
+            assert run.returncode == 0 or "no space left" in errors.lower() or "disk is full" in errors, (
+                errors
+            )
             failures += run.returncode != 0
             before, shown = shown, ledger.published()
             assert shown in (before, ledger.exports)

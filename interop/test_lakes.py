@@ -26,19 +26,25 @@ def catalog(tmp_path):
 
 
 def on_another_machine(ledger, folder):
-    shutil.copytree(ledger.workspace.folder, folder, ignore=shutil.ignore_patterns("lake"), dirs_exist_ok=True)
+    shutil.copytree(
+        ledger.workspace.folder, folder, ignore=shutil.ignore_patterns("lake"), dirs_exist_ok=True
+    )
     return Ledger(Workspace(folder), ledger.exports)
 
 
 @pytest.mark.parametrize("store", [s3, store_servers.gcs, store_servers.azure])
 def test_rival_machines_publish_each_export_once(tmp_path, catalog, store):
     with store() as place:
-        ledger = Ledger.create(tmp_path / "one", "lakes: " + json.dumps({"main": catalog | place, "group": catalog | place}))
+        ledger = Ledger.create(
+            tmp_path / "one", "lakes: " + json.dumps({"main": catalog | place, "group": catalog | place})
+        )
         for _ in range(2):
             ledger.export()
             rival = on_another_machine(ledger, tmp_path / "two")
             runs = [
-                subprocess.Popen([BINARY, *RUN], cwd=machine.workspace.folder, stderr=subprocess.PIPE, text=True)
+                subprocess.Popen(
+                    [BINARY, *RUN], cwd=machine.workspace.folder, stderr=subprocess.PIPE, text=True
+                )
                 for machine in (ledger, rival)
             ]
             for run in runs:
