@@ -56,7 +56,7 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 	root.AddCommand(
 		demoCommand(), initCommand(), runCommand(), queryCommand(), traceCommand(), statusCommand(), parseCommand(), exportCommand(),
 		reportCommand(), explainCommand(), closeCommand(), pushCommand(), receiveCommand(),
-		scheduleCommand(), doctorCommand(), backupCommand(), restoreCommand(),
+		scheduleCommand(), doctorCommand(), backupCommand(), restoreCommand(), contractCommand(),
 	)
 	addCompletions(root)
 	root.SetArgs(args)

@@ -64,15 +64,9 @@ func (p *Places) Covers(files map[string]string) []Cover {
 }
 
 func unreadable(file string, err error) Cover {
-	cause := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
-	cause, _, _ = strings.Cut(cause, "\n")
-	cover := Cover{File: file, Line: 1}
-	if _, err := fmt.Sscanf(cause, "line %d:", &cover.Line); err == nil {
-		_, cause, _ = strings.Cut(cause, ": ")
-	}
-	cause, _, _ = strings.Cut(cause, " into ") // The rest names a Go type.
-	cover.Problem = "not an ODCS contract: " + cause
-	return cover
+	fault := Fault{1, err.Error()}
+	errors.As(err, &fault)
+	return Cover{File: file, Line: fault.Line, Problem: "not an ODCS contract: " + fault.Cause}
 }
 
 func (p *Places) withTerms(c Cover) Cover {
