@@ -174,26 +174,35 @@ func writeMetadata(ctx context.Context, c *change) error {
 	if err != nil {
 		return fmt.Errorf("commit %s: %w", c.name, err)
 	}
-	version := -1
-	_, _ = fmt.Sscanf(path.Base(c.base.MetadataLocation()), "%d-", &version) // A new table has none.
-	c.next = with(c.next, metadata, fmt.Sprintf("%s/metadata/%05d-%s.metadata.json", trimmed(metadata.Location()), version+1, uuid.NewString()))
-	content, err := json.Marshal(metadata)
-	if err != nil {
-		return err
-	}
-	storage, err := c.next.FS(ctx)
-	if err != nil {
-		return err
-	}
-	return storage.(icebergio.WriteFileIO).WriteFile(c.next.MetadataLocation(), content)
+	c.next = with(c.next, metadata, trimmed(metadata.Location())+"/metadata/"+nextMetadataName(c.base.MetadataLocation()))
+	return putMetadata(ctx, c.next)
 }
+
+func nextMetadataName(last string) string {
+	version := -1
+	_, _ = fmt.Sscanf(path.Base(last), "%d-", &version) // A new table has none.
+	return fmt.Sprintf("%05d-%s.metadata.json", version+1, uuid.NewString())
+}
+
+func putMetadata(ctx context.Context, tbl *table.Table) error {
+	content, err := json.Marshal(tbl.Metadata())
+	if err != nil {
+		return err
+	}
+	storage, err := tbl.FS(ctx)
+	if err != nil {
+		return err
+	}
+	return storage.(icebergio.WriteFileIO).WriteFile(tbl.MetadataLocation(), content)
+}
+
+const movePointer = `
+	update iceberg_tables set metadata_location = $4, previous_metadata_location = $5
+	where catalog_name = $1 and table_namespace = $2 and table_name = $3 and metadata_location = $5`
 
 func (b *sqlBackend) point(ctx context.Context, tx *sql.Tx, c *change) error {
 	id := c.base.Identifier()
-	statement, arguments := `
-		update iceberg_tables set metadata_location = $4, previous_metadata_location = $5
-		where catalog_name = $1 and table_namespace = $2 and table_name = $3 and metadata_location = $5`,
-		[]any{b.name, id[0], id[1], c.next.MetadataLocation(), c.base.MetadataLocation()}
+	statement, arguments := movePointer, []any{b.name, id[0], id[1], c.next.MetadataLocation(), c.base.MetadataLocation()}
 	if c.base.MetadataLocation() == "" {
 		_, err := tx.ExecContext(ctx, `
 			insert into iceberg_namespace_properties (catalog_name, namespace, property_key, property_value)

@@ -55,16 +55,20 @@ type Ref struct {
 
 // ParseTableLog reads the content of a metadata file, gzipped or not.
 func ParseTableLog(content []byte) (*TableLog, error) {
+	metadata, err := parseMetadata(content)
+	if err != nil {
+		return nil, err
+	}
+	return logOf(metadata), nil
+}
+
+func parseMetadata(content []byte) (table.Metadata, error) {
 	if unpacked, err := gzip.NewReader(bytes.NewReader(content)); err == nil {
 		if content, err = io.ReadAll(unpacked); err != nil {
 			return nil, err
 		}
 	}
-	metadata, err := table.ParseMetadataBytes(content)
-	if err != nil {
-		return nil, err
-	}
-	return logOf(metadata), nil
+	return table.ParseMetadataBytes(content)
 }
 
 func logOf(metadata table.Metadata) *TableLog {

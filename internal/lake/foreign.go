@@ -24,7 +24,8 @@ type Foreign struct {
 	endpoint *config.Endpoint
 	storage  iceberg.Properties
 	db       *sql.DB // Nil for REST.
-	dir      string  // Of a SQLite file.
+	file     string  // Of SQLite.
+	dir      string  // Of that file.
 
 	mu     sync.Mutex
 	server *connection // Nil for SQLite.
@@ -61,7 +62,7 @@ func OpenForeign(ctx context.Context, workspace *config.Config, c config.Catalog
 	if _, err := os.Stat(path); err != nil {
 		return nil, err
 	}
-	f.dir = filepath.Dir(path)
+	f.file, f.dir = path, filepath.Dir(path)
 	f.db, err = openSQLite(path, false)
 	return f, err
 }

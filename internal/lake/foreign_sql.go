@@ -79,7 +79,7 @@ func (f *Foreign) logFromFile(ctx context.Context, listing Listing, known Revisi
 }
 
 func (f *Foreign) readFile(ctx context.Context, location string) ([]byte, error) {
-	if !strings.Contains(location, "://") || strings.HasPrefix(location, "file:") {
+	if isLocal(location) {
 		return os.ReadFile(localPath(f.dir, location))
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*patience)
