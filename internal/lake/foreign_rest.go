@@ -99,7 +99,7 @@ func (f *Foreign) logFromREST(ctx context.Context, listing Listing, known Revisi
 	}
 	log := logOf(tbl.Metadata())
 	log.Revision.File, log.Revision.ETag = tbl.MetadataLocation(), load.etag
-	if log.Revision == known {
+	if log.Revision.File == known.File && log.Revision.Updated == known.Updated { // An ETag may change by itself.
 		return nil, nil
 	}
 	return log, nil
