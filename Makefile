@@ -13,14 +13,16 @@ build:
 test:
 	go test -timeout 30m ./...
 
-lint: $(TOOLS)/golangci-lint $(PYTHON)/installed
+lint: $(TOOLS)/venv-airflow/installed $(TOOLS)/golangci-lint $(PYTHON)/installed
 	$(TOOLS)/golangci-lint run
 	$(PYTHON)/ruff check .
 	$(PYTHON)/ruff format --check .
 	$(PYTHON)/mypy
+	$(TOOLS)/venv-airflow/bin/mypy deploy
 
 # Needs micromamba, npm, and the system packages that .ci/run installs.
 interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/seaweed/installed $(TOOLS)/fake-gcs-server $(TOOLS)/azurite/installed $(TOOLS)/focus/installed $(TOOLS)/venv-openmetadata/installed
+interop: $(TOOLS)/venv-airflow/installed
 	$(PYTHON)/pytest interop
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TOOLS)/venv-openmetadata/bin/pytest interop/test_openmetadata.py
 
@@ -75,6 +77,11 @@ micromamba:
 $(TOOLS)/venv-openmetadata/installed: interop/requirements-openmetadata.txt
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-deps -r $<
+	touch $@
+
+$(TOOLS)/venv-airflow/installed: interop/requirements-airflow.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
 $(TOOLS)/peers/%/installed: benchmarks/requirements.txt

@@ -58,6 +58,7 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 		reportCommand(), explainCommand(), closeCommand(), pushCommand(), receiveCommand(),
 		scheduleCommand(), doctorCommand(), backupCommand(), restoreCommand(), contractCommand(),
 	)
+	root.InitDefaultVersionFlag() // Else it would take the next flag for its value.
 	addCompletions(root)
 	root.SetArgs(args)
 	root.SetIn(in)

@@ -37,6 +37,7 @@ func Probes(workspace *config.Config, options Options) (probes []Probe) {
 	}
 	for _, name := range options.Lakes(workspace) {
 		probes = append(probes, lakeProbes(workspace, name)...)
+		probes = append(probes, lakeProbes(workspace, name)...)
 		if name == config.Group {
 			probes = append(probes, groupProbes(workspace)...)
 		} else {
