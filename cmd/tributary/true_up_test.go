@@ -67,9 +67,14 @@ func TestAMoveThatWouldLoseDeletedExportsPublishesNothing(t *testing.T) {
 	e.day("one", "2026-03-02", "bob", 1)
 	e.must("run")
 	e.move("one/queries/2026-03-02.csv", "deleted.csv")
+	e.move("lake/eu", "eu.away")
+	_, stderr := e.exits(exitGate, "run")
+	require.Contains(t, stderr, "one would lose rows of 2026-03")
+	require.NoError(t, os.RemoveAll(e.path("lake/eu")))
+	e.move("eu.away", "lake/eu")
 	for _, moved := range []string{sourceIn("uk", "one", "one", ""), sourceIn("eu", "first", "one", "")} {
 		e.configure(moved, sourceIn("uk", "two", "two", ""))
-		_, stderr := e.exits(exitGate, "run")
+		_, stderr = e.exits(exitGate, "run")
 		require.Regexp(t, `would lose rows of 2026-03: .* one/queries/2026-03-02.csv`, stderr)
 	}
 	e.move("deleted.csv", "one/queries/again.csv")

@@ -48,12 +48,7 @@ func (l *lakeRun) viewRegion(ctx context.Context, name string, wanted func(table
 	}
 	view := regionView{tables: tables, state: state}
 	if err != nil || state[inputsState] == "" {
-		view = regionView{state: map[string]string{}}
-		for key, value := range l.Lake.State() {
-			if own, ok := strings.CutPrefix(key, name+"/"); ok {
-				view.state[own] = value
-			}
-		}
+		view = regionView{state: l.copiedState(name)}
 	}
 	switch {
 	case l.failed[name] != nil || last == Failed:
@@ -68,6 +63,17 @@ func (l *lakeRun) viewRegion(ctx context.Context, name string, wanted func(table
 		view.problem = "has not been published"
 	}
 	return view, ctx.Err()
+}
+
+// copiedState is a region's state as of the group's last run.
+func (l *lakeRun) copiedState(region string) map[string]string {
+	state := map[string]string{}
+	for key, value := range l.Lake.State() {
+		if own, ok := strings.CutPrefix(key, region+"/"); ok {
+			state[own] = value
+		}
+	}
+	return state
 }
 
 // copiedStates are the parts of a region's state that go with the copy of its aggregates.

@@ -16,8 +16,8 @@ import (
 // region is the run in a region's lake.
 type region struct {
 	*lakeRun
-	loader ingest.Loader
-	inputs []ingest.Input
+	loader  ingest.Loader
+	inputs  []ingest.Input
 	expired map[int64]bool // By load.
 }
 

@@ -55,6 +55,7 @@ const reachState = "reach"
 
 // reach is how far a region's published run got.
 type reach struct {
+	Since  time.Time          `json:"since"` // The first run of its lake.
 	At     time.Time          `json:"at"`
 	AsOf   time.Time          `json:"as_of"`
 	Inputs map[string]contact `json:"inputs"` // By source or catalog.
@@ -88,7 +89,10 @@ const catalogEngine = "catalog"
 
 // reach dates what this run read. A rebuild reads nothing, so it changes no date.
 func (l *lakeRun) reach() reach {
-	before, now := reachOf(l.Lake.State()), reach{l.startedAt, l.AsOf, map[string]contact{}}
+	before, now := reachOf(l.Lake.State()), reach{l.startedAt, l.startedAt, l.AsOf, map[string]contact{}}
+	if !before.Since.IsZero() {
+		now.Since = before.Since
+	}
 	for name := range enginesIn(l.workspace, l.name) {
 		switch last := before.Inputs[name]; {
 		case l.Rebuild:
