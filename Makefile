@@ -23,6 +23,7 @@ lint: $(TOOLS)/venv-airflow/installed $(TOOLS)/golangci-lint $(PYTHON)/installed
 # Needs micromamba, npm, and the system packages that .ci/run installs.
 interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/seaweed/installed $(TOOLS)/fake-gcs-server $(TOOLS)/azurite/installed $(TOOLS)/focus/installed $(TOOLS)/venv-openmetadata/installed
 interop: $(TOOLS)/venv-airflow/installed
+interop: $(TOOLS)/venv-fakesnow/installed
 	$(PYTHON)/pytest interop
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TOOLS)/venv-openmetadata/bin/pytest interop/test_openmetadata.py
 
@@ -72,6 +73,12 @@ micromamba:
 	@command -v micromamba >/dev/null || { \
 		echo "The interop tests install Trino and Python from conda-forge. Put micromamba on the PATH." >&2; \
 		exit 1; }
+
+# fakesnow pins its own sqlglot.
+$(TOOLS)/venv-fakesnow/installed: interop/requirements-fakesnow.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
 
 # OpenMetadata's client pins versions that clash with the rest.
 $(TOOLS)/venv-openmetadata/installed: interop/requirements-openmetadata.txt

@@ -33,6 +33,7 @@ sources:
     # attribution: exports/snowflake/attribution
     # access_history: exports/snowflake/access_history
     # accounts: [NORTH_PROD]        # When the bill covers the whole organisation.
+    # live: {account: acme-north, user: TRIBUTARY, private_key_file: key.p8}   # In place of files, or beside them.
     # mounts: {lake: lakehouse}     # Its lake.a.t is everyone's lakehouse.a.t.
 
   # south_bigquery:

@@ -1,8 +1,11 @@
 package databricks
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
+	"io"
+	"log"
 	"net/url"
 	"strings"
 	"sync"
@@ -15,7 +18,20 @@ import (
 	"tributary/internal/config"
 )
 
-var silence = sync.OnceValue(func() error { return logger.SetLogLevel("disabled") })
+var silence = sync.OnceValue(func() error {
+	log.SetOutput(withoutComplaint{log.Writer()})
+	return logger.SetLogLevel("disabled")
+})
+
+// withoutComplaint drops the line that net/http logs about the driver whenever a request is refused.
+type withoutComplaint struct{ io.Writer }
+
+func (w withoutComplaint) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("RoundTripper returned a response & error")) {
+		return len(line), nil
+	}
+	return w.Writer.Write(line)
+}
 
 // Connect implements ingest.Server.
 func (Engine) Connect(ctx context.Context, _ *config.Live, values map[string]string) (ingest.Connection, error) {
