@@ -36,8 +36,7 @@ func Probes(workspace *config.Config, options Options) (probes []Probe) {
 		}})
 	}
 	for _, name := range options.Lakes(workspace) {
-		probes = append(probes, lakeProbes(workspace, name)...)
-		probes = append(probes, lakeProbes(workspace, name)...)
+		probes = append(append(probes, folderProbe(name, "lake", workspace.LakeDir(name))), lakeProbes(workspace, name)...)
 		if name == config.Group {
 			probes = append(probes, groupProbes(workspace)...)
 		} else {
@@ -48,12 +47,7 @@ func Probes(workspace *config.Config, options Options) (probes []Probe) {
 }
 
 func groupProbes(workspace *config.Config) []Probe {
-	probes := []Probe{{Lake: config.Group, Subject: "reports", Claim: "its folder can be written", Try: func(context.Context) error {
-		if err := mayWriteIn(workspace.Path(workspace.Reports)); err != nil {
-			return fmt.Errorf("%w\nhint: let this user write there, or set `reports` to another folder", err)
-		}
-		return nil
-	}}}
+	probes := []Probe{folderProbe(config.Group, "reports", workspace.Path(workspace.Reports))}
 	if server := workspace.OpenMetadata; server != nil {
 		probes = append(probes, Probe{Lake: config.Group, Subject: "openmetadata", Claim: "it is recent enough, and takes the token", Try: func(ctx context.Context) error {
 			token, err := server.Token()
@@ -64,6 +58,15 @@ func groupProbes(workspace *config.Config) []Probe {
 		}})
 	}
 	return probes
+}
+
+func folderProbe(lake, key, dir string) Probe {
+	return Probe{Lake: lake, Subject: key, Claim: "its folder can be written", Try: func(context.Context) error {
+		if err := mayWriteIn(dir); err != nil {
+			return fmt.Errorf("%w\nhint: let this user write there, or set `%s` to another folder", err, key)
+		}
+		return nil
+	}}
 }
 
 // mayWriteIn asks of the folder or, if that is yet to be made, of the nearest one above it.
