@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -77,19 +78,30 @@ func (l *Loader) Fetch(ctx context.Context, inputs []Input) (added Ledger, misse
 	return slices.Clone(l.Ledger[known:]), missed, nil
 }
 
-// schedule sets the days to ask for, and the watermark once they have come.
+func (l *Loader) today() time.Time { return earlier(l.Now, l.AsOf).Truncate(24 * time.Hour) }
+
+// advance moves the watermark only as far as rows came. A view that lags
+// by more than its look-back is then still asked for the days that it owes.
+func (f *fetch) advance(today time.Time) {
+	if f.Feed.View.By == "" {
+		f.mark.Until = today
+	}
+	for slice := range f.slices {
+		if day, err := time.Parse(time.DateOnly, path.Base(slice)); err == nil && earlier(day, today).After(f.mark.Until) {
+			f.mark.Until = earlier(day, today)
+		}
+	}
+}
+
+// schedule sets the days to ask for.
 func (l *Loader) schedule(f *fetch) {
 	view, live := f.Feed.View, f.Remote.Live
-	today := earlier(l.Now, l.AsOf).Truncate(24 * time.Hour)
 	reach := strings.Join(slices.Concat(live.Projects, live.Locations), " ")
-	from := cmp.Or(live.Since, monthBefore(today))
-	f.mark = Watermark{Source: f.Source, Feed: f.Feed.Name, From: from, Until: today, Reach: reach}
+	from := cmp.Or(live.Since, monthBefore(l.today()))
+	f.mark = Watermark{Source: f.Source, Feed: f.Feed.Name, From: from, Until: from, Reach: reach}
 	if at := slices.IndexFunc(l.Watermarks, func(w Watermark) bool { return w.isOf(f.Input) }); at >= 0 {
 		last := l.Watermarks[at]
-		f.mark.From, f.mark.State = earlier(live.Since, last.From), last.State
-		if last.Until.After(today) {
-			f.mark.Until = last.Until
-		}
+		f.mark.From, f.mark.Until, f.mark.State = earlier(live.Since, last.From), last.Until, last.State
 		from = f.mark.From
 		if resume := view.resume(last.Until); from.Equal(last.From) && last.Reach == reach && resume.After(from) {
 			from = resume
@@ -139,6 +151,7 @@ func (l *Loader) ask(ctx context.Context, f *fetch) error {
 		return errors.New("the bill had lines and now comes back empty; they are kept")
 	}
 	f.mark.State = state
+	f.advance(l.today())
 	return f.flush()
 }
 

@@ -12,7 +12,7 @@ import (
 // Watermark is how far one feed of one source has been fetched: a row of bronze.watermarks.
 type Watermark struct {
 	Source, Feed string
-	From, Until  time.Time // Every day between was fetched.
+	From, Until  time.Time // From the first day that was asked for, to the last that had rows.
 	Reach        string    // The projects and locations that were asked.
 	State        string    // Of a Differ.
 }

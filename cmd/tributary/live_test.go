@@ -33,7 +33,7 @@ func TestLiveNights(t *testing.T) {
 	before := w.rows(loads, "--region", "main")
 	w.must("run", "--region", "main", "--as-of", "2026-03-08")
 	require.Equal(t, before, w.rows(loads, "--region", "main"))
-	require.Contains(t, c.asked(t), "query_history\nwhere end_time >= '2026-03-05'")
+	require.Contains(t, c.asked(t), "query_history\nwhere end_time >= '2026-03-04'")
 
 	// Weeks later, bills were restated and withdrawn, and the engines have forgotten some old statements.
 	c.work("2026-03-20", 2)
@@ -78,7 +78,7 @@ func TestLiveSourceComesWholeOrNotAtAll(t *testing.T) {
 	misses("sf", "bq")
 	require.Equal(t, [][]string{{"dbx"}}, w.rows("select source from bronze.files union select source from bronze.watermarks", "--region", "main"))
 	c.misbehave(nil)
-	w.must("run", "--region", "main", "--as-of", "2026-03-10")
+	w.must("run", "--region", "main", "--as-of", "2026-03-19") // The views lag by ten days.
 	const bronze = "select * from bronze.files order by load_id"
 	good := w.rows(bronze, "--region", "main")
 
