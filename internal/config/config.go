@@ -34,6 +34,7 @@ type Config struct {
 	Catalogs   []Catalog
 
 	Journal      Journal
+	Policy       Policy
 	OpenMetadata *OpenMetadata // Nil when there is no push.
 	Webhook      *Webhook      // Nil when nobody is told.
 

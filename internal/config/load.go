@@ -71,6 +71,7 @@ func (r *reader) config(root *yaml.Node) *Config {
 		"journal":      func(node *yaml.Node) { r.journal(node, &c.Journal) },
 		"openmetadata": into(&c.OpenMetadata, r.openMetadata),
 		"webhook":      into(&c.Webhook, r.webhook),
+		"policy":       into(&c.Policy, r.policy),
 		"lineage_days": into(&c.LineageDays, r.days),
 		"namespaces":   into(&c.Namespaces, r.mounts),
 		"sources":      into(&sources, r.entries),
