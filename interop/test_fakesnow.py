@@ -1,5 +1,6 @@
 """Snowflake's driver against fakesnow, which runs the SQL and answers in Arrow."""
 
+import contextlib
 import csv
 import gzip
 import json
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from postgres_server import free_port
-from workspace import Workspace
+from workspace import BINARY, Workspace
 
 FAKESNOW = Path(__file__).parent.parent / ".tools" / "venv-fakesnow" / "bin" / "python"
 
@@ -124,6 +125,10 @@ def test_same_cents_as_files(tmp_path, snowflake):
     first = "usage_date = '2026-02-01' and usage_type = 'compute'"
     execute(f"update {table} set usage_in_currency = 17.29 where {first}")
     execute(f"delete from {table} where usage_date = '2026-02-02' and usage_type <> 'compute'")
+    # Each try is killed later than the last: while it fetches, models or commits.
+    for seconds in (0.2, 0.3, 0.45, 0.7, 1, 1.5, 2.2, 3.3):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            subprocess.run([BINARY, "run", "--as-of", "2026-03-03"], cwd=live.folder, timeout=seconds)
     live.tributary("run", "--as-of", "2026-03-03")
     assert live.rows("select count(*) from bronze.files where state = 'retired'", "main") == [("2",)]
 

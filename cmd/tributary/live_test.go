@@ -187,3 +187,16 @@ func TestLiveRowThatAGateRefusedIsFetchedUntilMended(t *testing.T) {
 	require.Equal(t, [][]string{{"18"}}, w.rows("select count(*) from silver.statements", "--region", "main"))
 	require.Equal(t, [][]string{{"3.69"}}, w.rows("select round(sum(amount), 2) from silver.charges where source = 'dbx'", "--region", "main"))
 }
+
+func TestLiveDoctorNamesTheMissingGrant(t *testing.T) {
+	t.Parallel()
+	c := newClouds(t)
+	c.live.must("doctor")
+	c.misbehave(map[string]standin.Faults{"sf": {Denied: "columns"}, "dbx": {Denied: "column_lineage"}})
+	c.servers["bq"].Close()
+	code, stdout, _ := c.live.try("doctor")
+	require.Equal(t, 3, code)
+	for _, cause := range []string{"not authorized to read columns", "not authorized to read column_lineage", "refused", "not tried"} {
+		require.Contains(t, stdout, cause)
+	}
+}
