@@ -69,9 +69,9 @@ func TestExampleHolding(t *testing.T) {
 func TestExampleHoldingRegionByRegion(t *testing.T) {
 	t.Parallel()
 	w := exampleHolding(t)
-	for _, region := range []string{"tr", "eu", "uk"} {
+	for i, region := range []string{"tr", "eu", "uk"} {
 		code, _, stderr := w.try("run", "--group")
-		require.Equal(t, exitGate, code)
+		require.Equal(t, []int{exitGate, exitIncomplete, exitIncomplete}[i], code) // With one region, the others are missing.
 		require.Contains(t, stderr, "region "+region+" has not been published")
 		w.must("run", "--region", region)
 		for _, private := range []string{"bronze", "silver", "gold"} {

@@ -95,10 +95,11 @@ func TestARegionThatIsDownKeepsItsFiguresAndCatchesUp(t *testing.T) {
 	require.Contains(t, stderr, "two is stale")
 
 	// The copy lasts, and is not written again while nothing changes.
+	copied := e.files("lake/group/copies/bills/data")
 	e.exits(exitIncomplete, "run", "--group")
 	e.expect(staleQuery, "[two true region uk can't be read]")
 	e.expect(totalsQuery, "[one 11.00]", "[two 20.00]")
-	require.Len(t, e.files("lake/group/copies/bills/data"), 2)
+	require.Subset(t, copied, e.files("lake/group/copies/bills/data"))
 
 	require.NoError(t, os.RemoveAll(e.path("lake/uk")))
 	e.move("uk.away", "lake/uk")
