@@ -33,6 +33,7 @@ type holding struct {
 	rates   map[[2]string]rate  // By period and currency.
 	sources []source
 	checks  []check
+	policy  []policyFinding // The group alone is shown these.
 
 	hiddenStale int // Stale sources that a brand isn't shown.
 }

@@ -56,7 +56,7 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 	root.AddCommand(
 		demoCommand(), initCommand(), runCommand(), queryCommand(), traceCommand(), statusCommand(), parseCommand(), exportCommand(),
 		reportCommand(), explainCommand(), closeCommand(), pushCommand(), receiveCommand(),
-		scheduleCommand(), doctorCommand(), backupCommand(), restoreCommand(), contractCommand(),
+		scheduleCommand(), doctorCommand(), backupCommand(), restoreCommand(), contractCommand(), policyCommand(),
 	)
 	root.InitDefaultVersionFlag() // Else it would take the next flag for its value.
 	addCompletions(root)
@@ -97,7 +97,7 @@ func exitCode(err error) int {
 	switch {
 	case isUsage, errors.Is(err, render.ErrNotQuery):
 		return exitUsage
-	case isGate, errors.Is(err, errUnhealthy):
+	case isGate, errors.Is(err, errUnhealthy), errors.Is(err, errDenied):
 		return exitGate
 	case errors.Is(err, pipeline.ErrIncomplete):
 		return exitIncomplete

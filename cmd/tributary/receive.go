@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log"
-	"net"
 	"net/http"
 	"os"
 	"strings"
@@ -20,7 +17,10 @@ import (
 
 const tokenVariable = "TRIBUTARY_RECEIVE_TOKEN"
 
-type receiveOptions struct{ source, listen, tokenFile, certificate, key string }
+type receiveOptions struct {
+	listenOptions
+	source, tokenFile string
+}
 
 func receiveCommand() *cobra.Command {
 	var options receiveOptions
@@ -36,11 +36,8 @@ func receiveCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.source, "source", "", "the Trino source's `name`, if there are several")
-	flags.StringVar(&options.listen, "listen", "127.0.0.1:8090", "the `address` to listen on")
 	flags.StringVar(&options.tokenFile, "token-file", "", "a `file` with the bearer token that Trino must send")
-	flags.StringVar(&options.certificate, "tls-cert", "", "a PEM `file` with the certificate, for HTTPS")
-	flags.StringVar(&options.key, "tls-key", "", "a PEM `file` with its key")
-	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	options.addFlags(cmd, "127.0.0.1:8090")
 	return cmd
 }
 
@@ -57,7 +54,11 @@ func receive(cmd *cobra.Command, options receiveOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	listener, scheme, err := options.open(token)
+	if token == "" && options.isPublic() {
+		return &config.Error{Cause: fmt.Sprintf(
+			"whoever can reach %s could add cost to a brand: give a token with --token-file or %s", options.address, tokenVariable)}
+	}
+	listener, scheme, err := options.open()
 	if err != nil {
 		return err
 	}
@@ -70,14 +71,7 @@ func receive(cmd *cobra.Command, options receiveOptions) (err error) {
 	cmd.PrintErrf("receiving %s's events at %s://%s/ into %s\n", source.Name, scheme, listener.Addr(), journal.Dir)
 	warnings := log.New(cmd.ErrOrStderr(), "warn  ", log.LstdFlags|log.LUTC)
 	server := &http.Server{Handler: trino.Receiver(journal, token, warnings), ErrorLog: warnings, ReadTimeout: time.Minute, IdleTimeout: time.Hour}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-cmd.Context().Done():
-		return server.Shutdown(context.WithoutCancel(cmd.Context())) // The read timeout bounds the wait.
-	}
+	return serveUntilStopped(cmd.Context(), server, listener)
 }
 
 func trinoSource(workspace *config.Config, name string) (config.Source, error) {
@@ -116,25 +110,4 @@ func (o receiveOptions) token() (string, error) {
 		return "", &config.Error{File: o.tokenFile, Cause: "the file is empty"}
 	}
 	return token, nil
-}
-
-func (o receiveOptions) open(token string) (listener net.Listener, scheme string, err error) {
-	address, err := net.ResolveTCPAddr("tcp", o.listen)
-	if err != nil {
-		return nil, "", &config.Error{Cause: fmt.Sprintf("--listen takes HOST:PORT: %v", err)}
-	}
-	if token == "" && !address.IP.IsLoopback() {
-		return nil, "", &config.Error{Cause: fmt.Sprintf(
-			"whoever can reach %s could add cost to a brand: give a token with --token-file or %s", o.listen, tokenVariable)}
-	}
-	if o.certificate == "" {
-		listener, err = net.Listen("tcp", address.String())
-		return listener, "http", err
-	}
-	certificate, err := tls.LoadX509KeyPair(o.certificate, o.key)
-	if err != nil {
-		return nil, "", &config.Error{Cause: fmt.Sprintf("read --tls-cert and --tls-key: %v", err)}
-	}
-	listener, err = tls.Listen("tcp", address.String(), &tls.Config{Certificates: []tls.Certificate{certificate}})
-	return listener, "https", err
 }

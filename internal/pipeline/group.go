@@ -41,6 +41,7 @@ func buildGroup(ctx context.Context, l *lakeRun) error {
 		"bronze.contracts":      model.Ready(contracts.rows()),
 		"silver.contracts":      l.contractTerms(contracts.current),
 		"gold.pipeline_lineage": pipelineLineage,
+		"gold.table_homes":      l.tableHomes,
 		"gold.all_runs":         l.allRuns,
 	})
 	if err := l.buildModels(ctx, model.Plan{Compute: compute, Closed: sortedKeys(d.closed)}); err != nil {

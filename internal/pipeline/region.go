@@ -55,7 +55,7 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 	l.state[closedState] = strings.Join(sortedKeys(closed), " ")
 	l.state[periodsState] = fingerprint(l.workspace.Currency, eras, foreignNaming(l.workspace, l.name), l.workspace.OpenMetadata.RegionSettings(l.name))
 	l.state[inputsState] = fingerprint(
-		l.state, l.AsOf, counted, commits, contracts.current, l.workspace.Exchange, l.workspace.FixedRates, brandCurrencies(l.workspace))
+		l.state, l.AsOf, counted, commits, contracts.current, l.workspace.Policy, l.workspace.Exchange, l.workspace.FixedRates, brandCurrencies(l.workspace))
 	if !l.Rebuild && l.state[inputsState] == l.Lake.State()[inputsState] {
 		return r.keepPublished(ctx)
 	}
@@ -74,6 +74,7 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 	maps.Copy(compute, ruleSettings(eras))
 	maps.Copy(compute, r.rateSettings(closed))
 	maps.Copy(compute, l.pushModels())
+	maps.Copy(compute, l.auditModels())
 	maps.Copy(compute, map[string]model.Compute{
 		"bronze.loads":            model.Ready(r.loadRows(afresh, startsOver)),
 		"bronze.contracts":        model.Ready(contracts.rows()),

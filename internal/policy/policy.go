@@ -41,6 +41,9 @@ const (
 	Verify Action = "verify"
 )
 
+// Actions lists them.
+var Actions = []string{string(Read), string(Aggregate), string(Write), string(Maintain), string(Verify)}
+
 // Request is one question. A table that no contract covers is denied unless it is `ungoverned`.
 type Request struct {
 	Principal string `json:"principal"`
@@ -111,6 +114,12 @@ func (p *Policy) Decide(ctx context.Context, request Request) (Decision, error) 
 	}
 	reason, _ := answer["reason"].(string)
 	return Decision{answer["allow"] == true, reason}, nil
+}
+
+// IsEngine reports whether a principal acts for many users.
+func (p *Policy) IsEngine(ctx context.Context, principal string) (bool, error) {
+	result, err := p.Evaluate(ctx, "tributary/access/is_engine", Request{Principal: principal})
+	return result == true, err
 }
 
 // Evaluate returns a document such as trino/allow for an engine's own request, or nil if it is undefined.

@@ -145,6 +145,8 @@ personal_asked contains column if {
 	some column in data.contracts.tables[input.table].personal
 }
 
+is_engine if listed(input.principal, settings.engines[_])
+
 decision := {"allow": allow, "reason": reason}
 
 asked := data.contracts.tables[input.table]
