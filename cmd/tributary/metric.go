@@ -1,0 +1,9 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func metricCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "metric", Short: "Compile, query and compare metrics"}
+	cmd.AddCommand()
+	return cmd
+}
