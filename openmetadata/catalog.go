@@ -14,6 +14,7 @@ type Catalog struct {
 	Tables   map[string]*Table
 	Edges    []Edge
 	Queries  []Query
+	Metrics  []Metric
 	Checks   []Check
 	Stages   []Stage
 	Currency string

@@ -181,11 +181,15 @@ func (c *client) find(ctx context.Context, path string, reply any) (found bool, 
 func byName(collection, fqn string) string { return collection + "/name/" + url.PathEscape(fqn) }
 
 // list reads every page of a collection.
-func (c *client) list(ctx context.Context, collection string, query url.Values) (all []*entity, err error) {
+func (c *client) list(ctx context.Context, collection string, query url.Values) ([]*entity, error) {
+	return listOf[entity](ctx, c, collection, query)
+}
+
+func listOf[T any](ctx context.Context, c *client, collection string, query url.Values) (all []*T, err error) {
 	query.Set("limit", strconv.Itoa(pageSize))
 	for {
 		var page struct {
-			Data   []*entity
+			Data   []*T
 			Paging struct{ After string }
 		}
 		if err := c.send(ctx, get(collection+"?"+query.Encode(), &page)); err != nil {

@@ -18,9 +18,10 @@ type lineagePush struct {
 	stale  map[ends]string                // Our edges that the catalog lacks, with their names.
 }
 
-type ends struct{ from, to string }
+// ends are the IDs of a table and of the table or metric that it feeds.
+type ends struct{ from, to, toType string }
 
-func (e ends) path() string { return "/lineage/table/" + e.from + "/table/" + e.to }
+func (e ends) path() string { return "/lineage/table/" + e.from + "/" + e.toType + "/" + e.to }
 
 func (p *push) pushLineage(ctx context.Context) {
 	l := &lineagePush{push: p, stamp: stampPattern(p.Name), wanted: map[string]map[*table]*finding{}, stale: map[ends]string{}}
@@ -153,17 +154,27 @@ func (l *lineagePush) visit(ctx context.Context, target *entity) {
 		}
 	}
 	l.noteStale(target, around)
+	stored := around.upstream()
+	for from, found := range l.wanted[target.ID] {
+		l.writeEdge(ctx, from, target, "table", stored, *found)
+	}
+}
+
+// upstream has the edges by their source's ID.
+func (n neighbours) upstream() map[string]details {
 	stored := map[string]details{}
-	for _, edge := range around.UpstreamEdges {
+	for _, edge := range n.UpstreamEdges {
 		stored[edge.FromEntity] = edge.LineageDetails
 	}
-	for from, found := range l.wanted[target.ID] {
-		name, edge, verb := from.FQN+" -> "+target.FQN, storedEdge{stamped: true}, Create
-		if existing, ok := stored[from.ID]; ok {
-			edge, verb = readStamp(existing, l.stamp), Update
-		}
-		l.failed("write edge "+name, l.store(ctx, Change{verb, "edge", name}, ends{from.ID, target.ID}, edge, *found))
+	return stored
+}
+
+func (l *lineagePush) writeEdge(ctx context.Context, from *table, to *entity, toType string, stored map[string]details, found finding) {
+	name, edge, verb := from.FQN+" -> "+to.FQN, storedEdge{stamped: true}, Create
+	if existing, ok := stored[from.ID]; ok {
+		edge, verb = readStamp(existing, l.stamp), Update
 	}
+	l.failed("write edge "+name, l.store(ctx, Change{verb, "edge", name}, ends{from.ID, to.ID, toType}, edge, found))
 }
 
 func (l *lineagePush) store(ctx context.Context, change Change, at ends, stored storedEdge, found finding) error {
@@ -173,7 +184,7 @@ func (l *lineagePush) store(ctx context.Context, change Change, at ends, stored 
 	case patch == nil:
 		return nil
 	case stored.isOursAlone():
-		edge := object{"fromEntity": reference{at.from, "table"}, "toEntity": reference{at.to, "table"}, "lineageDetails": next}
+		edge := object{"fromEntity": reference{at.from, "table"}, "toEntity": reference{at.to, at.toType}, "lineageDetails": next}
 		return l.write(ctx, change, request{method: http.MethodPut, path: "/lineage", body: object{"edge": edge}})
 	default: // A PUT would erase what it leaves out.
 		return l.write(ctx, change, request{method: http.MethodPatch, path: at.path(), body: patch})
@@ -195,7 +206,7 @@ func (l *lineagePush) noteStale(target *entity, around neighbours) {
 		}
 		if l.stamp.MatchString(edge.LineageDetails.Description) {
 			l.mutex.Lock()
-			l.stale[ends{edge.FromEntity, edge.ToEntity}] = from + " -> " + to
+			l.stale[ends{edge.FromEntity, edge.ToEntity, "table"}] = from + " -> " + to
 			l.mutex.Unlock()
 		}
 	}

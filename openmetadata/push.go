@@ -49,6 +49,7 @@ type push struct {
 	*client
 	Options
 	catalog *Catalog
+	release string // The server's, such as v2.1.
 	abort   context.CancelCauseFunc
 	inARow  atomic.Int32
 
@@ -82,6 +83,7 @@ func Push(ctx context.Context, catalog *Catalog, options Options) (Report, error
 	}{
 		{"tables", p.pushEntities},
 		{"lineage", p.pushLineage},
+		{"metrics", p.pushMetrics},
 		{"usage", p.pushUsage},
 		{"joins", p.pushJoins},
 		{"queries", p.pushQueries},
@@ -115,7 +117,7 @@ func (p *push) greet(ctx context.Context) error {
 	p.report.Version = p.safe(server.Version)
 	release, _, _ := strings.Cut(server.Version, "-")
 	parts := strings.SplitN(release+".", ".", 3)
-	if semver.Compare("v"+parts[0]+"."+parts[1], oldestVersion) < 0 {
+	if p.release = "v" + parts[0] + "." + parts[1]; semver.Compare(p.release, oldestVersion) < 0 {
 		return fmt.Errorf("the server is version %q, and %s or later is needed\nhint: upgrade OpenMetadata", p.report.Version, oldestVersion[1:])
 	}
 	err = p.send(ctx, get("/tables?limit=1", nil))

@@ -34,12 +34,13 @@ var (
 	testDefinitions  = &kind{name: "testDefinition", collection: "/dataQuality/testDefinitions", schema: "api/tests/createTestDefinition.json"}
 	testCases        = &kind{name: "testCase", collection: "/dataQuality/testCases", schema: "api/tests/createTestCase.json"}
 	contracts        = &kind{name: "dataContract", collection: "/dataContracts", schema: "api/data/createDataContract.json"}
+	metrics          = &kind{name: "metric", collection: "/metrics", schema: "api/data/createMetric.json"}
 	people           = &kind{name: "user", collection: "/users"}
 	teams            = &kind{name: "team", collection: "/teams"}
 	types            = &kind{name: "type", collection: "/metadata/types"}
 	tags             = &kind{name: "tag", collection: "/tags"}
 
-	kinds = []*kind{services, databases, schemas, tables, queries, pipelineServices, pipelines, testDefinitions, testCases, contracts, people, teams, types, tags}
+	kinds = []*kind{services, databases, schemas, tables, queries, pipelineServices, pipelines, testDefinitions, testCases, contracts, metrics, people, teams, types, tags}
 )
 
 // related fields come back only when they are asked for.
@@ -220,6 +221,7 @@ func (s *Server) patch(r *record, c call) Object {
 	next := &record{patched(r.Object, c), r.kind, r.parent}
 	for field, schema := range map[string]string{
 		"owners": "type/entityReferenceList.json", "lifeCycle": "type/lifeCycle.json", "entityStatus": "type/status.json",
+		"metricExpression": "entity/data/metric.json#/definitions/metricExpression",
 	} {
 		if next.Object[field] != nil {
 			s.validate(schema, next.Object[field])

@@ -9,19 +9,20 @@ import (
 )
 
 func (s *Server) routeLineage() {
-	const edge = "/lineage/table/{from}/table/{to}"
+	const edge = "/lineage/table/{from}/{type}/{to}"
 	s.route("PUT /lineage", func(c call) (int, any) {
 		s.validate("api/lineage/addLineage.json", c.body)
 		edge := object(c.body["edge"]) // Its own description is thrown away.
 		details := Object{"source": "Manual"}
 		maps.Copy(details, object(edge["lineageDetails"]))
-		s.storeEdge(c, text(object(edge["fromEntity"])["id"]), text(object(edge["toEntity"])["id"]), details)
+		to := object(edge["toEntity"])
+		s.storeEdge(c, text(object(edge["fromEntity"])["id"]), s.target(text(to["type"]), text(to["id"])), details)
 		return http.StatusOK, nil
 	})
 	s.route("PATCH "+edge, func(c call) (int, any) {
 		details := patched(s.edge(c), c)
 		s.validate("type/entityLineage.json#/definitions/lineageDetails", details)
-		s.storeEdge(c, c.PathValue("from"), c.PathValue("to"), details)
+		s.storeEdge(c, c.PathValue("from"), s.target(c.PathValue("type"), c.PathValue("to")), details)
 		return http.StatusOK, nil
 	})
 	s.route("DELETE "+edge, func(c call) (int, any) {
@@ -39,7 +40,15 @@ func (s *Server) routeLineage() {
 	})
 	s.route("GET /lineage/getLineageEdge/{from}/{to}", func(c call) (int, any) { return http.StatusOK, Object{"edge": s.edge(c)} })
 	s.route("GET /lineage/table/{id}", func(c call) (int, any) { return http.StatusOK, s.graph(s.withID(tables, c.PathValue("id")), c) })
+	s.route("GET /lineage/metric/{id}", func(c call) (int, any) { return http.StatusOK, s.graph(s.withID(metrics, c.PathValue("id")), c) })
 	s.route("GET /lineage/table/name/{fqn}", func(c call) (int, any) { return http.StatusOK, s.graph(s.named(tables, c.PathValue("fqn")), c) })
+}
+
+func (s *Server) target(kindName, id string) *record {
+	if kindName == metrics.name {
+		return s.withID(metrics, id)
+	}
+	return s.withID(tables, id)
 }
 
 func (s *Server) edge(c call) Object {
@@ -51,8 +60,8 @@ func (s *Server) edge(c call) Object {
 }
 
 // storeEdge replaces the whole edge, and accepts one from a table to itself.
-func (s *Server) storeEdge(c call, fromID, toID string, details Object) {
-	from, to := s.withID(tables, fromID), s.withID(tables, toID)
+func (s *Server) storeEdge(c call, fromID string, to *record, details Object) {
+	from, toID := s.withID(tables, fromID), to.id()
 	if pipeline := object(details["pipeline"]); pipeline != nil {
 		expect(s.state.byID[text(pipeline["id"])] != nil, "no such pipeline")
 	}
@@ -62,11 +71,12 @@ func (s *Server) storeEdge(c call, fromID, toID string, details Object) {
 			carry(stored, details, "columnsLineage")
 		}
 	}
-	dropUnknownColumns(details, from, to)
+	s.dropUnknownColumns(details, from, to)
 	s.state.link(fromID, toID, details)
 }
 
-func dropUnknownColumns(details Object, from, to *record) {
+// dropUnknownColumns takes a metric for its own only column, from 2.1.
+func (s *Server) dropUnknownColumns(details Object, from, to *record) {
 	kept := []any{}
 	for _, item := range items(details["columnsLineage"]) {
 		mapping := object(item)
@@ -74,7 +84,8 @@ func dropUnknownColumns(details Object, from, to *record) {
 			refuse(http.StatusInternalServerError, "NullPointerException")
 		}
 		sources := slices.DeleteFunc(items(mapping["fromColumns"]), func(column any) bool { return !from.hasColumn(text(column)) })
-		if mapping["fromColumns"] = sources; len(sources) > 0 && to.hasColumn(text(mapping["toColumn"])) {
+		isKnown := to.hasColumn(text(mapping["toColumn"])) || to.kind == metrics && s.isFrom("2.1") && mapping["toColumn"] == to.fqn()
+		if mapping["fromColumns"] = sources; len(sources) > 0 && isKnown {
 			kept = append(kept, mapping)
 		}
 	}

@@ -78,9 +78,9 @@ func (s *Server) checkProperty(name string, value any) {
 
 func (s *Server) forgetLostColumns(table *record) {
 	for from, details := range s.state.into[table.id()] {
-		dropUnknownColumns(details, s.state.byID[from], table)
+		s.dropUnknownColumns(details, s.state.byID[from], table)
 	}
 	for to, details := range s.state.outOf[table.id()] {
-		dropUnknownColumns(details, table, s.state.byID[to])
+		s.dropUnknownColumns(details, table, s.state.byID[to])
 	}
 }
