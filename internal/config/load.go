@@ -55,7 +55,7 @@ func Load(file string) (*Config, error) {
 }
 
 func (r *reader) config(root *yaml.Node) *Config {
-	c := &Config{Exchange: "average", Lake: "lake", Reports: "reports", Memory: defaultMemory, LineageDays: defaultLineageDays, Journal: defaultJournal}
+	c := &Config{Exchange: "average", Lake: "lake", Reports: "reports", Memory: defaultMemory, LineageDays: defaultLineageDays, Journal: defaultJournal, Serve: defaultServe}
 	var sources, catalogs, lakes []entry
 	r.read(root, "", keys{
 		"currency":     into(&c.Currency, r.currency),
@@ -72,6 +72,7 @@ func (r *reader) config(root *yaml.Node) *Config {
 		"openmetadata": into(&c.OpenMetadata, r.openMetadata),
 		"webhook":      into(&c.Webhook, r.webhook),
 		"policy":       into(&c.Policy, r.policy),
+		"serve":        into(&c.Serve, r.serve),
 		"lineage_days": into(&c.LineageDays, r.days),
 		"namespaces":   into(&c.Namespaces, r.mounts),
 		"sources":      into(&sources, r.entries),
