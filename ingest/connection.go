@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -50,6 +51,11 @@ func (r Remote) Use(ctx context.Context, work func(context.Context, Connection) 
 		err = work(limited, connection)
 		_ = connection.Close() // The rows are in hand, and an engine ends idle sessions by itself.
 	}
+	return r.plain(ctx, limited, err, hidden)
+}
+
+// plain rewords the error of work done within the timeout, without the hidden values.
+func (r Remote) plain(ctx, limited context.Context, err error, hidden []string) error {
 	if err == nil {
 		return nil
 	}
@@ -120,4 +126,43 @@ func EachRow(ctx context.Context, db *sql.DB, query string, visit func(*sql.Rows
 		}
 	}
 	return rows.Err()
+}
+
+// SQLConnection is a Connection through a driver that gives decimals as text.
+type SQLConnection struct{ *sql.DB }
+
+// Each implements Connection.
+func (c SQLConnection) Each(ctx context.Context, query string, visit Visit) error {
+	var (
+		columns []*sql.ColumnType
+		cells   []any
+	)
+	return EachRow(ctx, c.DB, query, func(rows *sql.Rows) (err error) {
+		if columns == nil {
+			if columns, err = rows.ColumnTypes(); err != nil {
+				return err
+			}
+			for range columns {
+				cells = append(cells, new(any))
+			}
+		}
+		if err := rows.Scan(cells...); err != nil {
+			return err
+		}
+		row := make(map[string]any, len(columns))
+		for i, column := range columns {
+			cell := *cells[i].(*any)
+			if moment, ok := cell.(time.Time); ok && column.DatabaseTypeName() == "DATE" {
+				cell = moment.Format(time.DateOnly)
+			} else if ok {
+				cell = moment.UTC()
+			}
+			row[column.Name()] = cell
+		}
+		encoded, err := json.Marshal(row)
+		if err != nil {
+			return err
+		}
+		return visit(string(encoded))
+	})
 }

@@ -5,13 +5,11 @@ import (
 	"context"
 	"crypto/rsa"
 	"database/sql"
-	"encoding/json"
 	"encoding/pem"
 	"io"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/snowflakedb/gosnowflake"
 	"github.com/youmark/pkcs8"
@@ -57,7 +55,7 @@ func (Engine) Connect(_ context.Context, live *config.Live, values map[string]st
 		// A locator may carry its region, which belongs to the host and not to the sign-in.
 		settings.Account, settings.Region = account, strings.TrimSuffix(strings.TrimSuffix(region, "snowflakecomputing.com"), ".")
 	}
-	return connection{sql.OpenDB(gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, settings))}, nil
+	return ingest.SQLConnection{DB: sql.OpenDB(gosnowflake.NewConnector(gosnowflake.SnowflakeDriver{}, settings))}, nil
 }
 
 func privateKey(text, passphrase string) (*rsa.PrivateKey, error) {
@@ -75,42 +73,4 @@ func privateKey(text, passphrase string) (*rsa.PrivateKey, error) {
 		return nil, ingest.BadSetting("private_key", "is not an RSA key in PKCS #8, or `passphrase` is wrong")
 	}
 	return key, nil
-}
-
-type connection struct{ *sql.DB }
-
-// Each implements ingest.Connection. The driver gives decimals as text.
-func (c connection) Each(ctx context.Context, query string, visit ingest.Visit) error {
-	var (
-		columns []*sql.ColumnType
-		cells   []any
-	)
-	return ingest.EachRow(ctx, c.DB, query, func(rows *sql.Rows) (err error) {
-		if columns == nil {
-			if columns, err = rows.ColumnTypes(); err != nil {
-				return err
-			}
-			for range columns {
-				cells = append(cells, new(any))
-			}
-		}
-		if err := rows.Scan(cells...); err != nil {
-			return err
-		}
-		row := make(map[string]any, len(columns))
-		for i, column := range columns {
-			cell := *cells[i].(*any)
-			if moment, ok := cell.(time.Time); ok && column.DatabaseTypeName() == "DATE" {
-				cell = moment.Format(time.DateOnly)
-			} else if ok {
-				cell = moment.UTC()
-			}
-			row[column.Name()] = cell
-		}
-		encoded, err := json.Marshal(row)
-		if err != nil {
-			return err
-		}
-		return visit(string(encoded))
-	})
 }

@@ -35,6 +35,7 @@ type Config struct {
 
 	Journal      Journal
 	Policy       Policy
+	Metrics      Metrics `json:"-"`
 	Serve        Serve
 	OpenMetadata *OpenMetadata // Nil when there is no push.
 	Webhook      *Webhook      // Nil when nobody is told.

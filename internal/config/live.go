@@ -52,6 +52,8 @@ var liveKeys = map[string]struct {
 		secrets: []string{"private_key", "passphrase", "token", "oauth_token"}, signIns: []string{"private_key", "token", "oauth_token"},
 		usual: []string{"queries", "metering", "bill", "columns"}, onRequest: []string{"attribution", "access_history"},
 	},
+	// Only metrics are asked of Trino, which may take a user's word for who they are.
+	Trino: {required: []string{"url", "user"}, optional: []string{"certificate"}, secrets: []string{"password", "token"}},
 }
 
 // Fetches reports whether a feed comes from the connection. A source without one has a nil Live.
@@ -125,7 +127,7 @@ func (r *reader) live(s Source, node *yaml.Node) *Live {
 	if given := slices.DeleteFunc(slices.Clone(engine.signIns), func(key string) bool { return !l.secrets[key].IsSet() }); len(given) > 1 {
 		r.fail(node, "%s has both `%s` and `%s`: keep one", where, given[0], given[1])
 	} else {
-		need(strings.Join(engine.signIns, "` or `"), len(given) == 1)
+		need(strings.Join(engine.signIns, "` or `"), len(given) == 1 || engine.signIns == nil)
 		need("client_id", l.settings["client_id"] != nil || !slices.Contains(given, "client_secret"))
 	}
 	if s.Engine == BigQuery {

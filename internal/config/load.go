@@ -57,6 +57,7 @@ func Load(file string) (*Config, error) {
 func (r *reader) config(root *yaml.Node) *Config {
 	c := &Config{Exchange: "average", Lake: "lake", Reports: "reports", Memory: defaultMemory, LineageDays: defaultLineageDays, Journal: defaultJournal, Serve: defaultServe}
 	var sources, catalogs, lakes []entry
+	var metrics *yaml.Node
 	r.read(root, "", keys{
 		"currency":     into(&c.Currency, r.currency),
 		"rates":        into(&c.Rates, r.patterns),
@@ -73,6 +74,7 @@ func (r *reader) config(root *yaml.Node) *Config {
 		"webhook":      into(&c.Webhook, r.webhook),
 		"policy":       into(&c.Policy, r.policy),
 		"serve":        into(&c.Serve, r.serve),
+		"metrics":      func(node *yaml.Node) { metrics = node },
 		"lineage_days": into(&c.LineageDays, r.days),
 		"namespaces":   into(&c.Namespaces, r.mounts),
 		"sources":      into(&sources, r.entries),
@@ -103,6 +105,7 @@ func (r *reader) config(root *yaml.Node) *Config {
 		c.Catalogs = append(c.Catalogs, r.catalog(e))
 	}
 	c.Lakes = r.lakes(c, lakes)
+	c.Metrics = r.metrics(c, metrics)
 	r.checkSQLRegions(c)
 	return c
 }

@@ -70,7 +70,7 @@ func (r *reader) source(c *Config, e entry) Source {
 		known["discount"] = into(&s.Discount, r.fraction)
 	}
 	var live *yaml.Node
-	if _, ok := liveKeys[s.Engine]; ok {
+	if liveKeys[s.Engine].usual != nil {
 		known["live"] = func(node *yaml.Node) { live = node }
 	}
 	r.read(e.value, s.Engine+" source "+s.Name+": ", known)
