@@ -25,6 +25,7 @@ type Cover struct {
 	Line     int
 	Contract Contract
 	Terms    Table
+	Server   Server // The one that the table is on.
 	Table    string // Empty when no source or catalog fits.
 	Brand    string
 	Mode     string
@@ -87,7 +88,7 @@ func (p *Places) place(c Cover) (covers []Cover) {
 	for _, server := range c.Contract.Servers {
 		found, err := p.find(server, c.Terms.Name)
 		placed := c
-		placed.Table, placed.named = found.table, found.named
+		placed.Table, placed.named, placed.Server = found.table, found.named, server
 		if err != nil {
 			placed.Problem = err.Error()
 		}

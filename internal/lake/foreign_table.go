@@ -14,6 +14,8 @@ import (
 	"github.com/apache/iceberg-go/catalog"
 	icebergio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
+
+	"tributary/internal/config"
 )
 
 // MainBranch is the ref that writers commit to.
@@ -21,6 +23,9 @@ const MainBranch = table.MainBranch
 
 // ErrNoSnapshot says that a table has no such ref, or that a snapshot has expired.
 var ErrNoSnapshot = errors.New("no such snapshot")
+
+// ErrNoStorage says that a table's metadata file was handed over without a way to its rows.
+var ErrNoStorage = errors.New("only the table's metadata is here")
 
 // ForeignTable is a table of another engine's catalog, as it was when it was loaded.
 // Resolve turns a ref into a snapshot, and Read turns a snapshot into DuckDB SQL.
@@ -131,14 +136,21 @@ func (f *Foreign) tableFromSQL(ctx context.Context, name []string) (_ *ForeignTa
 
 // OpenTableFile loads a table from a metadata file on this machine, without its catalog. Such a
 // table can't be tagged, and its rows in an object store are read only if storage has settings.
-func OpenTableFile(path string, storage map[string]string) (*ForeignTable, error) {
+func OpenTableFile(path string, storage map[string]config.Secret) (*ForeignTable, error) {
 	content, err := os.ReadFile(path)
+	settings := iceberg.Properties{}
+	for name, secret := range storage {
+		if err == nil {
+			settings[name], err = secret.Reveal()
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	return parseForeignTable([]string{"file", filepath.Base(path)}, path, content, storage)
+	return parseForeignTable(nil, path, content, settings)
 }
 
+// parseForeignTable takes no name for a table without a catalog.
 func parseForeignTable(name []string, file string, content []byte, storage iceberg.Properties) (*ForeignTable, error) {
 	metadata, err := parseMetadata(content)
 	if err != nil {
@@ -146,10 +158,12 @@ func parseForeignTable(name []string, file string, content []byte, storage icebe
 	}
 	open := sync.OnceValues(func() (icebergio.IO, error) {
 		switch home := metadata.Location(); {
+		case isLocal(home) && !exists(localPath("", home)) && !exists(filepath.Join(filepath.Dir(filepath.Dir(file)), "data")) && name == nil:
+			return nil, fmt.Errorf("%w: %s is not on this machine", ErrNoStorage, home)
 		case isLocal(home):
 			return movedFS{from: trimmed(home), to: filepath.Dir(filepath.Dir(file))}, nil
-		case isLocal(file) && len(storage) == 0:
-			return nil, fmt.Errorf("its rows are in %s, and the catalog has no `storage` settings", home)
+		case name == nil && len(storage) == 0:
+			return nil, fmt.Errorf("%w: its rows are in %s, and the catalog has no `storage` settings", ErrNoStorage, home)
 		default:
 			return icebergio.LoadFS(context.Background(), storage, home)
 		}

@@ -18,6 +18,9 @@ import (
 
 const lockFile = "writer.lock"
 
+// ErrBusy says that a run on this machine holds the lake.
+var ErrBusy = errors.New("another run is writing")
+
 // Writer is a lake open for one run. A lock allows one on each machine; of
 // two on different machines, the second to commit gets ErrOvertaken.
 type Writer struct {
@@ -44,7 +47,7 @@ func OpenWriter(ctx context.Context, place Place, run string) (*Writer, error) {
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
-		return nil, fmt.Errorf("another run is writing %s", place)
+		return nil, fmt.Errorf("%w %s", ErrBusy, place)
 	}
 	l, err := open(ctx, place, true)
 	if err != nil {

@@ -44,7 +44,7 @@ func (l *lakeRun) viewRegion(ctx context.Context, name string, wanted func(table
 	}
 	var last string
 	if runs, ok := tables[place.RunsTable]; ok && err == nil {
-		err = l.DB.QueryRowContext(ctx, "select arg_max(status, started_at) from ("+runs.Select()+")").Scan(duck.Optional(&last))
+		err = l.DB.QueryRowContext(ctx, "select arg_max(status, started_at) from ("+runs.Select()+") where status <> ?", Checked).Scan(duck.Optional(&last))
 	}
 	view := regionView{tables: tables, state: state}
 	if err != nil || state[inputsState] == "" {

@@ -125,7 +125,7 @@ func runRegion(ctx context.Context, l *lakeRun) error {
 		return err
 	}
 	l.state[reachState], l.state[closingsState] = asJSON(l.reach()), asJSON(l.known)
-	return nil
+	return l.verifyInRun(ctx)
 }
 
 // blocksGroup tells a region that was refused, or left to another run, from one that broke down.

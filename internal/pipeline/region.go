@@ -94,7 +94,7 @@ func (r *region) keepPublished(ctx context.Context) error {
 		return err
 	}
 	var checks []byte
-	if err := r.DB.QueryRowContext(ctx, "select checks from ("+runs+") where run_id = ?", r.Lake.Run()).Scan(&checks); err != nil {
+	if err := r.DB.QueryRowContext(ctx, "select arg_max(checks, started_at) from ("+runs+") where status in (?, ?)", Published, Unchanged).Scan(&checks); err != nil {
 		return err
 	}
 	if err := json.Unmarshal(checks, &r.Results); err != nil {

@@ -22,6 +22,7 @@ const (
 	Published = "published"
 	Unchanged = "unchanged"
 	Closed    = "closed"
+	Checked   = "checked" // Only contracts were verified.
 	Stopped   = "stopped"
 	Failed    = "failed"
 )
@@ -157,7 +158,7 @@ func (l *lakeRun) finish(ctx context.Context, outcome error) error {
 	if l.name == config.Group && !l.Lake.HasPlainPath() {
 		l.warn("publish", "other engines can't read a lake whose path has spaces or special letters: set `lake` to a plain one")
 	}
-	if l.status != Unchanged {
+	if l.status == Published || l.status == Closed {
 		l.did("publish", started, "%d tables tagged %s", len(l.Lake.Tables()), lake.VerifiedTag)
 	}
 	return nil

@@ -8,7 +8,7 @@ create table gold.runs (
     started_at timestamp,
     finished_at timestamp,
     as_of date,
-    status varchar, -- published, unchanged, closed, stopped (by a gate) or failed.
+    status varchar, -- published, unchanged, closed, checked (contracts only), stopped (by a gate) or failed.
     problem varchar,
     stages varchar, -- JSON; gold.stages has it as rows.
     checks varchar -- JSON; gold.checks has it as rows.
