@@ -5,7 +5,7 @@ CONDA = micromamba create --yes --quiet --prefix $(@D) --override-channels --cha
 TRINO := 434
 PEERS := sqlglot sqlglot-30.17 sqlglotc openlineage-sql acryl-datahub collate-sqllineage
 
-.PHONY: build test lint interop bench bench-lineage fuzz micromamba clean
+.PHONY: build test lint interop bench bench-lineage bench-contracts fuzz micromamba clean
 
 build:
 	go build -o bin/tributary ./cmd/tributary
@@ -32,6 +32,9 @@ bench:
 
 bench-lineage: build $(PEERS:%=$(TOOLS)/peers/%/installed)
 	python3 benchmarks/lineage_peers.py
+
+bench-contracts: build $(TOOLS)/peers/datacontract-cli/installed
+	python3 benchmarks/contract_peers.py
 
 FUZZTIME ?= 30s
 fuzz:

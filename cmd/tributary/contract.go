@@ -9,6 +9,6 @@ func contractCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(contractVerifyCommand())
+	cmd.AddCommand(contractLintCommand(), contractInitCommand(), contractDiffCommand(), contractVerifyCommand())
 	return cmd
 }

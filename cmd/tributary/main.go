@@ -97,7 +97,7 @@ func exitCode(err error) int {
 	switch {
 	case isUsage, errors.Is(err, render.ErrNotQuery):
 		return exitUsage
-	case isGate, errors.Is(err, errUnhealthy), errors.Is(err, errDenied), errors.Is(err, errBrokenContract):
+	case isGate, errors.Is(err, errUnhealthy), errors.Is(err, errCheckFailed), errors.Is(err, errDenied), errors.Is(err, errBrokenContract):
 		return exitGate
 	case errors.Is(err, pipeline.ErrIncomplete):
 		return exitIncomplete

@@ -17,6 +17,7 @@ type Contract struct {
 	Servers           []Server
 	Tables            []Table
 	SLAs              []SLA
+	Shared            Terms // Those at the root, which each table's already include.
 	// Faults are promises that can't be read, such as `required: maybe`. They don't touch the
 	// chargeback, so they are no error, but nothing may be verified against such a contract.
 	Faults   []Fault
@@ -99,6 +100,7 @@ func Read(document *Node) (Contract, error) {
 		})
 	}
 	shared := r.custom(document)
+	c.Shared = shared.terms()
 	for _, n := range entries(document.Get("schema"), &r.fatal) {
 		c.Tables = append(c.Tables, r.table(n, shared))
 	}

@@ -35,11 +35,12 @@ const (
 
 // Node is a value as it is written, with aliases and merges resolved. Its methods take nil for an absent value.
 type Node struct {
-	Kind  Kind
-	Line  int     // That of its key, if it has one.
-	Key   string  // In the map that holds it.
-	Text  string  // Of a scalar.
-	Items []*Node // Of a list or map.
+	Kind   Kind
+	Line   int    // That of its key, if it has one.
+	Key    string // In the map that holds it.
+	Text   string // Of a scalar.
+	Quoted bool
+	Items  []*Node // Of a list or map.
 }
 
 // Fault is something wrong on one line of a file.
@@ -101,6 +102,30 @@ func (n *Node) String() string {
 	case Map:
 		slices.Sort(items)
 		return "{" + strings.Join(items, ", ") + "}"
+	}
+	return n.Text
+}
+
+// Canonical returns a text that is the same for equal values, however their keys are ordered and their numbers spelt.
+func (n *Node) Canonical() string {
+	if n == nil || n.Kind == Null {
+		return "null"
+	} else if n.Kind == String {
+		return strconv.Quote(n.Text)
+	}
+	var items []string
+	for _, item := range n.Items {
+		items = append(items, strconv.Quote(item.Key)+item.Canonical())
+	}
+	switch n.Kind {
+	case List:
+		return "[" + strings.Join(items, ",") + "]"
+	case Map:
+		slices.Sort(items)
+		return "{" + strings.Join(items, ",") + "}"
+	}
+	if number, ok := n.Number(); ok {
+		return number.String()
 	}
 	return n.Text
 }
@@ -170,7 +195,7 @@ func (e *expansion) node(written *yaml.Node, depth int) (*Node, error) {
 	} else if e.nodes > maxNodes || e.bytes > MaxBytes {
 		return nil, Fault{written.Line, fmt.Sprintf("with its aliases, the file has more than %d values or %d MB", maxNodes, MaxBytes>>20)}
 	}
-	n := &Node{Kind: String, Line: written.Line, Text: written.Value}
+	n := &Node{Kind: String, Line: written.Line, Text: written.Value, Quoted: written.Style != 0}
 	switch written.Kind {
 	case yaml.AliasNode:
 		return e.node(written.Alias, depth+1)
