@@ -79,6 +79,10 @@ type Contract struct {
 	Owners      []string
 	Columns     []string
 	Status      string // The verdict, in gold's words.
+	Reason      string // Unless it is verified.
+	TagNotice   string
+	CheckedAt   time.Time
+	Serving     time.Time // When the verified snapshot was committed.
 }
 
 // Edge says that one table is built from another.

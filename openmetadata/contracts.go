@@ -73,9 +73,21 @@ func (p *push) sendContract(ctx context.Context, t *table, contract Contract) (e
 	return p.sendVerdict(ctx, t, stored, len(present), absent)
 }
 
+// result changes only with the verdict or the verified snapshot, so that a quiet night sends nothing.
+func (c Contract) result() string {
+	sentences := []string{strings.TrimSuffix(c.Status+": "+c.Reason, ": ")}
+	if !c.Serving.IsZero() {
+		sentences = append(sentences, "Readers get the data of "+c.Serving.Format("2006-01-02 15:04")+" UTC")
+	}
+	if c.TagNotice != "" {
+		sentences = append(sentences, "Note that "+c.TagNotice)
+	}
+	return resultPrefix + strings.Join(sentences, ". ") + "."
+}
+
 func (p *push) sendVerdict(ctx context.Context, t *table, stored storedContract, present int, absent []string) error {
-	status, message := cmp.Or(verdicts[t.facts.Contract.Status], "Queued"), resultPrefix+t.facts.Contract.Status+"."
-	at := cmp.Or(p.catalog.lastStarted(), time.Now()).UnixMilli()
+	status, message := cmp.Or(verdicts[t.facts.Contract.Status], "Queued"), t.facts.Contract.result()
+	at := max(cmp.Or(p.catalog.lastStarted(), time.Now()).UnixMilli(), t.facts.Contract.CheckedAt.UnixMilli())
 	body := object{"dataContractFQN": stored.FQN, "timestamp": at}
 	if len(absent) > 0 && !t.isPlaceholder() {
 		status, message = "Failed", fmt.Sprintf("%s The table lacks: %s.", message, strings.Join(absent, ", "))

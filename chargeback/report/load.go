@@ -17,12 +17,12 @@ import (
 // Tables names the gold tables that Load reads.
 const Tables = `gold.chargeback gold.reconciliation gold.closings gold.rates gold.brands gold.books gold.source_freshness gold.checks
 	gold.budgets gold.daily_cost gold.unread_work gold.product_cost gold.idle_pools gold.recurring_statements gold.unallocated_cost
-	gold.policy_findings`
+	gold.policy_findings gold.contract_status`
 
 // Load returns every period, oldest first. Only those for which wanted is true have more than their lines and can be written.
 func Load(ctx context.Context, gold *duck.DB, wanted func(*Period) bool) ([]*Period, error) {
 	l := &loader{gold: gold, holding: &holding{periods: map[string]*Period{}, books: map[string]books{}, removed: map[[2]string]books{}, rates: map[[2]string]rate{}}}
-	if err := errors.Join(l.loadHolding(ctx), l.loadPolicy(ctx), l.loadPeriods(ctx)); err != nil {
+	if err := errors.Join(l.loadHolding(ctx), l.loadPolicy(ctx), l.loadContracts(ctx), l.loadPeriods(ctx)); err != nil {
 		return nil, err
 	}
 	periods := slices.SortedFunc(maps.Values(l.periods), func(a, b *Period) int { return strings.Compare(a.Name, b.Name) })

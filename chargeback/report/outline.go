@@ -33,7 +33,7 @@ func (s *statement) outline() outline {
 		actions: []*table{
 			s.budgetTable(), s.unreadTable(), s.unusualTable(), s.idleTable(), s.recurringTable(), s.productTable(), s.unallocatedTable(),
 		},
-		assurance: []*table{s.billTable(), s.checkTable(), s.policyTable(), s.freshnessTable()},
+		assurance: []*table{s.billTable(), s.checkTable(), s.contractTable(), s.policyTable(), s.freshnessTable()},
 	}
 }
 

@@ -102,6 +102,7 @@ var asides = map[string][]string{
 	"Tables":         {"Kind", "Paid by"},
 	"Reconciliation": {"As billed", "In", "Rate", "Bill", "True-ups", "Difference"},
 	"Checks":         {"Where"},
+	"Contracts":      {"Owner", "Checks passed"},
 	"Freshness":      {"Engine", "Region"},
 	"Budgets":        {"Budget", "Forecast", "Of budget"},
 	"Unread":         {"Brand", "Last read", "Only for it", "Own cost", "Upstream"},

@@ -35,6 +35,7 @@ type holding struct {
 	checks  []check
 	policy  []policyFinding // The group alone is shown these.
 
+	contracts   []contractState
 	hiddenStale int // Stale sources that a brand isn't shown.
 }
 

@@ -70,6 +70,7 @@ func (p *Period) forBrand(brand string, lines []chargeback.Line) *Period {
 	own.sources = keep(p.sources, func(s source) bool { _, ok := sources[s.name]; return ok })
 	own.hiddenStale = len(keep(p.sources, source.isStale)) - len(keep(own.sources, source.isStale))
 	own.checks = keep(p.checks, func(c check) bool { return c.model == "gold.reconciliation" })
+	own.contracts = keep(p.contracts, func(c contractState) bool { _, pays := tables[c.table]; return pays || c.brand == brand })
 	own.budgets = keep(p.budgets, func(b budget) bool { return b.brand == brand })
 	own.days = keep(p.days, func(d day) bool { return d.brand == brand })
 	for i := range own.days {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -34,6 +35,9 @@ func demoCommand() *cobra.Command {
 			}
 			progress, started := startProgress(cmd.ErrOrStderr()), time.Now()
 			progress.Began("demo", "writing exports")
+			options.BeforeMishap = func(table string) error {
+				return verifyTheNightBefore(cmd.Context(), dir, table, options.End, progress)
+			}
 			summary, err := fixtures.Write(cmd.Context(), dir, options)
 			progress.stop(options.End, false)
 			if err != nil {
@@ -47,10 +51,21 @@ func demoCommand() *cobra.Command {
 			if err := runPipeline(cmd, workspace, pipeline.Options{AsOf: options.End}, records{}); err != nil {
 				return err
 			}
-			cmd.PrintErrf("\nNext, in %s:\n  tributary query \"select * from gold.reconciliation\"\n  tributary trace net_revenue\n  tributary status\n", dir)
+			cmd.PrintErrf("\nNext, in %s:\n  tributary query \"select * from gold.reconciliation\"\n  tributary trace net_revenue\n  tributary contract verify daily_sales\n  tributary status\n", dir)
 			return nil
 		},
 	}
 	cmd.Flags().IntVar(&options.Statements, "statements", fixtures.DefaultStatements, "how many statements the brands ran")
 	return cmd
+}
+
+// verifyTheNightBefore leaves a verified snapshot for readers to keep once the table breaks its contract.
+func verifyTheNightBefore(ctx context.Context, dir, table string, lastDay time.Time, observer pipeline.Observer) error {
+	workspace, err := config.Load(filepath.Join(dir, config.FileName))
+	if err == nil {
+		_, _, err = pipeline.Verify(ctx, workspace, pipeline.VerifyOptions{
+			Options: pipeline.Options{AsOf: lastDay.AddDate(0, 0, -1), Observer: observer}, Tables: []string{table}, Timeout: pipeline.DefaultQueryTimeout,
+		})
+	}
+	return err
 }

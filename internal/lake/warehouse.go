@@ -2,6 +2,7 @@ package lake
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,8 +21,8 @@ import (
 type Warehouse struct {
 	*store
 	engine *duck.DB
-	times  map[string][]time.Time // Per table, of each commit.
-	latest map[string]string      // Per table, its metadata file.
+	times  map[int64]time.Time // Of each snapshot.
+	latest map[string]string   // Per table, its metadata file.
 }
 
 // Append is one commit.
@@ -33,7 +34,7 @@ type Append struct {
 	Tag     string // Moved to the new snapshot, if given.
 }
 
-// OpenWarehouse makes a new catalog, dir/catalog.db.
+// OpenWarehouse opens the catalog dir/catalog.db, or makes it.
 func OpenWarehouse(ctx context.Context, dir, catalogName string) (*Warehouse, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
@@ -50,7 +51,7 @@ func OpenWarehouse(ctx context.Context, dir, catalogName string) (*Warehouse, er
 	if err != nil {
 		return nil, errors.Join(err, s.close())
 	}
-	return &Warehouse{store: s, engine: engine, times: map[string][]time.Time{}, latest: map[string]string{}}, nil
+	return &Warehouse{store: s, engine: engine, times: map[int64]time.Time{}, latest: map[string]string{}}, nil
 }
 
 // Append commits rows. A table's commits must come in time order.
@@ -63,8 +64,8 @@ func (w *Warehouse) Append(ctx context.Context, c Append) error {
 	if err != nil {
 		return fmt.Errorf("append to %s: %w", c.Table, err)
 	}
-	if len(tbl.Metadata().Snapshots()) > len(w.times[c.Table]) {
-		w.times[c.Table] = append(w.times[c.Table], c.At)
+	if id := tbl.CurrentSnapshot().SnapshotID; w.times[id].IsZero() {
+		w.times[id] = c.At
 	}
 	w.latest[c.Table] = rooted(w.dir, tbl.MetadataLocation())
 	return nil
@@ -92,16 +93,32 @@ func (w *Warehouse) append(ctx context.Context, a Append, def Definition) (*tabl
 	return c.base, err
 }
 
+// RenameColumn changes a table's schema, which makes no snapshot.
+func (w *Warehouse) RenameColumn(ctx context.Context, name, from, to string) error {
+	tbl, err := w.table(ctx, name)
+	if err != nil || tbl == nil {
+		return cmp.Or(err, ErrGone)
+	}
+	c := newChange(name, tbl)
+	err = c.transact(func(tx *table.Transaction) error {
+		return tx.UpdateSchema(true, false).RenameColumn([]string{from}, to).Commit()
+	})
+	if err != nil {
+		return err
+	}
+	return w.save(ctx, []*change{c})
+}
+
 // Close gives the commits their times, which iceberg-go takes from the clock.
 func (w *Warehouse) Close() error {
 	errs := []error{w.engine.Close(), w.close()}
-	for name, path := range w.latest {
-		errs = append(errs, backdate(path, w.times[name]))
+	for _, path := range w.latest {
+		errs = append(errs, backdate(path, w.times))
 	}
 	return errors.Join(errs...)
 }
 
-func backdate(path string, times []time.Time) error {
+func backdate(path string, times map[int64]time.Time) error {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -113,11 +130,14 @@ func backdate(path string, times []time.Time) error {
 		return err
 	}
 	for _, list := range []string{"snapshots", "snapshot-log"} {
-		for i, entry := range metadata[list].([]any) {
-			entry.(map[string]any)["timestamp-ms"] = times[i].UnixMilli()
+		for _, entry := range metadata[list].([]any) {
+			fields := entry.(map[string]any)
+			if id, _ := fields["snapshot-id"].(json.Number).Int64(); !times[id].IsZero() {
+				fields["timestamp-ms"] = times[id].UnixMilli()
+			}
+			metadata["last-updated-ms"] = fields["timestamp-ms"]
 		}
 	}
-	metadata["last-updated-ms"] = times[len(times)-1].UnixMilli()
 	delete(metadata, "metadata-log")
 	if content, err = json.Marshal(metadata); err != nil {
 		return err

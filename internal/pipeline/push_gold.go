@@ -154,9 +154,13 @@ func (g *goldReader) ownEdges(ctx context.Context) error {
 func (g *goldReader) contracts(ctx context.Context) error {
 	var c openmetadata.Contract
 	return g.ofTables(ctx, `
-		select table_name, judged.contract_id, judged.version, terms.status, judged.owners, terms.column_names, judged.status
+		select table_name, judged.contract_id, judged.version, terms.status, judged.owners, terms.column_names, judged.status,
+			reason, tag_notice, checked_at, verified_committed_at
 		from gold.contract_status as judged join silver.contracts as terms using (table_name)`,
-		[]any{duck.Optional(&c.ID), duck.Optional(&c.Version), duck.Optional(&c.Stage), duck.Strings(&c.Owners), duck.Strings(&c.Columns), &c.Status},
+		[]any{
+			duck.Optional(&c.ID), duck.Optional(&c.Version), duck.Optional(&c.Stage), duck.Strings(&c.Owners), duck.Strings(&c.Columns), &c.Status,
+			duck.Optional(&c.Reason), duck.Optional(&c.TagNotice), duck.Optional(&c.CheckedAt), duck.Optional(&c.Serving),
+		},
 		func(table *openmetadata.Table) {
 			table.Contract = new(c)
 			for _, column := range c.Columns {

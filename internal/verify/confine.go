@@ -14,33 +14,43 @@ import (
 	"tributary/lineage"
 )
 
-var placeholder = regexp.MustCompile("[\"`]?\\$?\\{(object|table|model|property|column|field|schema|dataset|project|catalog|database)\\}[\"`]?")
+var (
+	placeholder = regexp.MustCompile(`\$?\{(object|table|model|property|column|field|schema|dataset|project|catalog|database)\}`)
+	// quotedOrPlaceholder lets a placeholder between quotes be told from one that needs them.
+	quotedOrPlaceholder = regexp.MustCompile("`[^`\n]*`|\"[^\"\n]*\"|'[^'\n]*'|" + placeholder.String())
+)
+
+func (e *examination) fillIn(query string, of *field) (_ string, err error) {
+	nameOf := func(written string) []string {
+		switch server := e.Server; strings.Trim(written, "${}") {
+		case "object", "table", "model":
+			return []string{e.Terms.Name[strings.LastIndexByte(e.Terms.Name, '.')+1:]}
+		case "schema", "dataset":
+			return []string{cmp.Or(server.Schema, server.Dataset, server.Namespace)}
+		case "project", "catalog", "database":
+			return []string{cmp.Or(server.Database, server.Catalog, server.Project)}
+		}
+		if of == nil || of.from != tableView {
+			err = refusal("its query has {property}, and the rule is not on a column")
+			return nil
+		} else if of.path == of.Name {
+			return []string{of.column.Name}
+		}
+		return strings.Split(of.path, ".")
+	}
+	filled := quotedOrPlaceholder.ReplaceAllStringFunc(query, func(written string) string {
+		if strings.HasSuffix(written, "}") {
+			return e.quote(nameOf(written)...)
+		}
+		return placeholder.ReplaceAllStringFunc(written, func(written string) string { return strings.Join(nameOf(written), ".") })
+	})
+	return filled, err
+}
 
 // confine turns a rule's query into DuckDB's SQL over the snapshot, if it only reads this table.
 // isCount says that no column's values flow into its result.
 func (e *examination) confine(query string, of *field) (translated string, isCount bool, err error) {
-	query = placeholder.ReplaceAllStringFunc(query, func(written string) string {
-		server, name := e.Server, ""
-		switch placeholder.FindStringSubmatch(written)[1] {
-		case "object", "table", "model":
-			name = e.Terms.Name[strings.LastIndexByte(e.Terms.Name, '.')+1:]
-		case "schema", "dataset":
-			name = cmp.Or(server.Schema, server.Dataset, server.Namespace)
-		case "project", "catalog", "database":
-			name = cmp.Or(server.Database, server.Catalog, server.Project)
-		default:
-			if of == nil || of.from != tableView {
-				err = refusal("its query has {property}, and the rule is not on a column")
-				return written
-			}
-			if of.path != of.Name {
-				return e.quote(strings.Split(of.path, ".")...)
-			}
-			name = of.column.Name
-		}
-		return e.quote(name)
-	})
-	if err != nil {
+	if query, err = e.fillIn(query, of); err != nil {
 		return "", false, err
 	}
 	statements, err := lineage.Parse(query, e.Dialect)

@@ -77,6 +77,9 @@ var beforeGroup = strings.Fields(`select from where and or not in exists on join
 	using union all except intersect distinct any some values with lateral qualify is limit group sets rollup cube interval`)
 
 func (t *translator) sequence(pieces []piece) string {
+	if t.err != nil {
+		return ""
+	}
 	var (
 		out     []string
 		isFrom  bool // In a FROM clause.
@@ -130,8 +133,15 @@ func (t *translator) sequence(pieces []piece) string {
 		}
 		out = append(out, text)
 	}
-	return strings.Join(out, " ")
+	joined := strings.Join(out, " ")
+	if len(joined) > longestQuery {
+		return t.refuse("so long a query")
+	}
+	return joined
 }
+
+// longestQuery stops nested calls, some of which repeat their arguments, from doubling the text at each level.
+const longestQuery = 1 << 20
 
 var plainNumber = regexp.MustCompile(`^[\d_.]+([eE][-+]?\d+)?$`)
 

@@ -220,7 +220,9 @@ func (e *examination) placeTag(ctx context.Context) {
 	}
 	if err == nil {
 		verdict.TagAgrees, verdict.Memo.Tag = true, &wanted
-		if verdict.TagNotice != "" {
+		if verdict.TagNotice != "" && found.ID == wanted {
+			verdict.TagNotice += "; that snapshot has now passed"
+		} else if verdict.TagNotice != "" {
 			verdict.TagNotice += fmt.Sprintf("; it is now on verified snapshot %d", wanted)
 		}
 		return
