@@ -98,6 +98,7 @@ class Guarded:
     trino: trino_server.Trino
     url: str
     storage: dict
+    log: Path  # The proxy's.
 
     def rows(self, principal, sql):
         return self.trino.run(sql, catalog=principal, schema="shop", user=principal).rows
@@ -122,7 +123,8 @@ def guarded(tmp_path_factory):
             }
             for principal in ("north_etl", "south_etl", "finance")
         }
-        house = Guarded(servers.enter_context(trino_server.running(catalogs)), url, seaweed.storage())
+        trino = servers.enter_context(trino_server.running(catalogs))
+        house = Guarded(trino, url, seaweed.storage(), workspace.folder / "proxy.log")
         house.rows("north_etl", "create schema shop")
         for table, query in [
             ("orders", "select 'ada@example.com' as email, 10 as net"),
@@ -142,8 +144,10 @@ def test_the_writer_commits_and_a_second_principal_does_not(guarded):
         "alter table orders rename column net to gross",
         "drop table orders",
     ]:
+        refusals = guarded.log.read_text().count("its writer is north_etl")
         with pytest.raises(TrinoError):
             guarded.rows("south_etl", statement)
+        assert guarded.log.read_text().count("its writer is north_etl") > refusals, statement
     assert guarded.orders("north_etl").metadata_location == before
     assert guarded.rows("south_etl", "select net from orders where net in (20, 1000)") == [[20]]
 

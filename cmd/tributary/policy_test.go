@@ -138,6 +138,7 @@ func TestTheProxyPutsEveryRequestToThePolicy(t *testing.T) {
 		{orders, updates(fmt.Sprintf(`{"action": "remove-snapshots", "snapshot-ids": [%d]}`, bigSnapshot+1))},
 		{orders, updates(`{"action": "set-snapshot-ref", "ref-name": "main", "Ref-Name": "verified"}`)},
 		{orders, updates(`{"action": "something-new"}`)},
+		{orders, `{"updates": ` + tag + `}`},
 		{orders, `{"identifier": {"namespace": ["shop"], "name": "loose"}, "updates": []}`},
 		{"namespaces/shop/tables/loose", updates()},
 		{"namespaces/shop/tables", `{"name": "other"}`},
@@ -234,16 +235,23 @@ func TestCommitsAreAuditedUnderTheContractOfTheirTime(t *testing.T) {
 	commit("successor", nil)
 	catalog.Tag("shop.orders", "verified", bigSnapshot+n)
 	record("etl", setRef("verified", "tag", bigSnapshot+n))
+	record("bi", `{"action": "set-current-schema", "schema-id": 0}`)
+	for _, who := range []string{"verifier", "stranger"} {
+		w.write("events/polaris-"+who+".json", fmt.Sprintf(
+			`{"event_type": "AFTER_UPDATE_TABLE", "timestamp": %q, "namespace": ["shop"], "table_name": "sales", "principal": %q}`,
+			time.Now().UTC().Format(time.RFC3339Nano), who))
+	}
 	w.must("run")
 
-	const audit = "select action, principal, contract_version, verdict from silver.commit_audit order by snapshot_id, kind desc"
+	const audit = "select action, principal, contract_version, verdict from silver.commit_audit order by snapshot_id, kind desc, principal"
 	want := []string{
 		"write oidc~etl 1.0.0 allowed", "write oidc~successor 1.0.0 violation", "write  1.0.0 unknown", "write ada 1.0.0 violation",
 		"write oidc~etl 1.0.0 allowed", "write oidc~successor 2.0.0 allowed", "write oidc~etl 2.0.0 violation",
 		"write oidc~successor 1.0.0 violation", "verify oidc~etl 1.0.0 violation",
+		"maintain oidc~bi 1.0.0 violation", "maintain stranger 1.0.0 violation", "verify verifier 1.0.0 allowed",
 	}
 	require.Equal(t, want, w.inRegion("main", audit))
-	require.Equal(t, [][]string{{"foreign_commit", "4"}, {"foreign_tag", "1"}}, w.rows("select finding, occurrences from gold.policy_findings order by 1"))
+	require.Equal(t, [][]string{{"foreign_commit", "1"}, {"foreign_commit", "5"}, {"foreign_tag", "1"}}, w.rows("select finding, occurrences from gold.policy_findings order by 1, 2"))
 	w.must("run", "--rebuild")
 	require.Equal(t, want, w.inRegion("main", audit))
 }

@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"tributary/internal/config"
@@ -22,13 +24,17 @@ func PolicyData(workspace *config.Config) (data *policy.Data, notes []string, er
 	places := &contract.Places{Workspace: workspace, Sources: namingOf(workspace.Sources), Day: time.Now().UTC().Truncate(24 * time.Hour)}
 	covers := places.Covers(files)
 	claims := claimsOf(places, files)
-	for _, cover := range covers {
+	for i, cover := range covers {
 		fault := &config.Error{File: cover.File, Line: cover.Line, Cause: cover.Problem}
 		for _, other := range claims[cover.Table] {
-			isPeer := other.Contract.Status == cover.Contract.Status && (other.Contract.ID != cover.Contract.ID || other.Contract.Version == cover.Contract.Version)
-			if writer := other.Terms.Writer.Value; isPeer && writer != "" && writer != cover.Terms.Writer.Value {
-				fault.Cause = fmt.Sprintf("%s:%d gives %s another writer: a change of writer is a new version of one contract", other.File, other.Line, cover.Table)
+			if !arePeers(cover.Contract, other.Contract) {
+				continue
 			}
+			if term := disputed(cover.Terms, other.Terms); term != "" {
+				fault.Cause = fmt.Sprintf("%s:%d gives %s another %s: a change is a new version of one contract", other.File, other.Line, cover.Table, term)
+			}
+			personal := slices.Concat(covers[i].Terms.Personal, other.Terms.Personal)
+			covers[i].Terms.Personal = slices.Compact(slices.Sorted(slices.Values(personal)))
 		}
 		_, isDated := cover.Terms.PreviousWriterUntil.Deadline()
 		switch {
@@ -46,6 +52,29 @@ func PolicyData(workspace *config.Config) (data *policy.Data, notes []string, er
 		notes = append(notes, fault.Error())
 	}
 	return policy.NewData(workspace, covers), notes, nil
+}
+
+// arePeers is false where one is plainly a version of the other, or not in use.
+func arePeers(a, b contract.Contract) bool {
+	isIdle := func(c contract.Contract) bool {
+		return slices.Contains([]string{"proposed", "draft", "deprecated", "retired"}, c.Status)
+	}
+	return isIdle(a) == isIdle(b) && (a.ID != b.ID || a.Version == b.Version)
+}
+
+// disputed names a term that both set, and not alike.
+func disputed(a, b contract.Table) string {
+	differ := func(x, y string) bool { return x != "" && y != "" && x != y }
+	switch {
+	case differ(a.Writer.Value, b.Writer.Value):
+		return "writer"
+	case differ(strings.ToLower(a.DataClass.Value), strings.ToLower(b.DataClass.Value)):
+		return "dataClass"
+	case differ(strings.ToLower(a.Region.Value), strings.ToLower(b.Region.Value)):
+		return "region"
+	default:
+		return ""
+	}
 }
 
 // claimsOf lists, by table, what each file would say of it alone.

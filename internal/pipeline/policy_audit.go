@@ -33,6 +33,7 @@ func (l *lakeRun) auditModels() map[string]model.Compute {
 type commit struct {
 	kind, ref  string
 	snapshotID int64
+	mayBeTag   bool // Polaris's events don't say which ref moved.
 	question
 }
 
@@ -53,7 +54,8 @@ const (
 	violation = "violation"
 )
 
-// A move of main that came with its snapshot is that same commit. Other moves count when an event names the mover.
+// A move of main that came with its snapshot is that same commit. Other moves count when an
+// event names the mover. So do events that left no snapshot, such as a change of schema.
 const auditedCommits = `
 	with audited as (
 		select * from silver.commits as commits
@@ -70,8 +72,20 @@ const auditedCommits = `
 	select
 		table_name, kind, committed_at, snapshot_id, ref_name,
 		case when ref_name = '` + lake.VerifiedTag + `' then 'verify' when operation = 'replace' then 'maintain' else 'write' end,
-		principal, user_name, json_text(summary, '$.trino_user')
-	from audited left join users using (statement_source, statement_id)`
+		principal, user_name, json_text(summary, '$.trino_user'), false
+	from audited left join users using (statement_source, statement_id)
+	union all
+	select
+		requests.table_name, action, requested_at, null, null, case when action in ('update', 'move ref') then 'maintain' else 'write' end,
+		requests.principal, null, null, origin = 'polaris' and action in ('update', 'move ref')
+	from (
+		select * from silver.catalog_requests
+		anti join audited using (table_name, principal, snapshot_id)
+		where outcome = 'done' and action not in ('snapshot', 'ref', 'drop') and principal is not null
+	) as requests
+	asof left join (select table_name, principal, committed_at from audited where kind = 'snapshot') as made
+		on requests.table_name = made.table_name and requests.principal = made.principal and requested_at + interval 5 seconds >= made.committed_at
+	where made.committed_at is null or requested_at > made.committed_at + interval 1 minute`
 
 func (a *audit) commits(ctx context.Context) (model.Rows, error) {
 	byTable, err := a.tenures(ctx)
@@ -84,20 +98,17 @@ func (a *audit) commits(ctx context.Context) (model.Rows, error) {
 	)
 	into := []any{
 		&c.table, &c.kind, &c.at, duck.Optional(&c.snapshotID), duck.Optional(&c.ref), &c.action,
-		duck.Optional(&c.byCatalog), duck.Optional(&c.byStatement), duck.Optional(&c.bySummary),
+		duck.Optional(&c.byCatalog), duck.Optional(&c.byStatement), duck.Optional(&c.bySummary), &c.mayBeTag,
 	}
 	err = a.DB.Each(ctx, auditedCommits, into, func() error {
 		versions := inForce(byTable[strings.ToLower(c.table)], c.at)
-		if len(versions) == 0 || slices.ContainsFunc(versions, func(t *tenure) bool { return !a.governs(t, c.action) }) {
+		isExempt := func(t *tenure) bool { return !a.governs(t, c.action) || c.mayBeTag && !a.governs(t, policy.Verify) }
+		if len(versions) == 0 || slices.ContainsFunc(versions, isExempt) {
 			return nil
 		}
-		var v verdict
-		for _, c.tenure = range versions {
-			if v, err = a.verdictOn(ctx, c.question); err != nil {
-				return err
-			} else if v.word != violation {
-				break
-			}
+		v, err := a.kindestVerdict(ctx, &c, versions)
+		if err != nil {
+			return err
 		}
 		rows = append(rows, []driver.Value{
 			c.table, c.kind, c.at, duck.OrNull(c.snapshotID), duck.OrNull(c.ref), string(c.action), duck.OrNull(v.principal), duck.OrNull(v.basis),
@@ -106,6 +117,22 @@ func (a *audit) commits(ctx context.Context) (model.Rows, error) {
 		return nil
 	})
 	return listed(rows...), err
+}
+
+// kindestVerdict tries whatever the commit may have been, and leaves in it what the verdict rests on.
+func (a *audit) kindestVerdict(ctx context.Context, c *commit, versions []*tenure) (v verdict, err error) {
+	actions := []policy.Action{c.action}
+	if c.mayBeTag {
+		actions = []policy.Action{policy.Verify, c.action}
+	}
+	for _, c.tenure = range versions {
+		for _, c.action = range actions {
+			if v, err = a.verdictOn(ctx, c.question); err != nil || v.word != violation {
+				return v, err
+			}
+		}
+	}
+	return v, nil
 }
 
 // tenures is nil when there is nothing to audit.

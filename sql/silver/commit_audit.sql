@@ -1,9 +1,9 @@
 -- The policy's verdict on each commit to a table whose contract then named a writer. It holds principals, so it stays in its region.
 -- store: whole
--- computed from: silver.commits, silver.statements, bronze.contracts, bronze.contract_changes
+-- computed from: silver.commits, silver.catalog_requests, silver.statements, bronze.contracts, bronze.contract_changes
 create table silver.commit_audit (
     table_name varchar,
-    kind varchar, -- snapshot, ref or drop.
+    kind varchar, -- snapshot, ref or drop; or an event's action, such as update.
     committed_at timestamp,
     snapshot_id bigint,
     ref_name varchar,

@@ -106,7 +106,10 @@ func (c *call) judge(table name, change object) error {
 
 // actionsOf returns what a commit needs the right to, and the snapshots that it removes.
 func actionsOf(change object) (actions []policy.Action, removed []int64, err error) {
-	updates, _ := change["updates"].([]any)
+	updates, isList := change["updates"].([]any)
+	if !isList && change["updates"] != nil {
+		return nil, nil, forbidden("a commit's updates must be a list")
+	}
 	compactions := map[json.Number]bool{}
 	for _, value := range updates {
 		update, err := objectOf(value)
