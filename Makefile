@@ -23,6 +23,7 @@ lint: $(TOOLS)/venv-airflow/installed $(TOOLS)/golangci-lint $(PYTHON)/installed
 # Needs micromamba, npm, and the system packages that .ci/run installs.
 interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/seaweed/installed $(TOOLS)/fake-gcs-server $(TOOLS)/azurite/installed $(TOOLS)/focus/installed $(TOOLS)/venv-openmetadata/installed
 interop: $(TOOLS)/venv-airflow/installed
+interop: $(TOOLS)/opa/installed
 interop: $(TOOLS)/venv-fakesnow/installed
 	$(PYTHON)/pytest interop
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TOOLS)/venv-openmetadata/bin/pytest interop/test_openmetadata.py
@@ -53,6 +54,10 @@ $(PYTHON)/installed: interop/requirements.txt
 
 $(TOOLS)/trino/installed: | micromamba
 	$(CONDA) trino-server=$(TRINO)
+	touch $@
+
+$(TOOLS)/opa/installed: | micromamba
+	$(CONDA) opa=1.17.0
 	touch $@
 
 $(TOOLS)/fake-gcs-server:

@@ -84,3 +84,8 @@ sources:
 #     warehouse: holding
 #     credential_file: secrets/polaris  # ID:SECRET
 #     region: eu
+
+# Principals that no contract names, for `tributary policy` and the nightly audit.
+# policy:
+#   group: group_finance            # Sees only aggregates without personal columns.
+#   verifiers: {eu: tributary_eu}   # May move the verified tag.
