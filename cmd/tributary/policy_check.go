@@ -142,7 +142,7 @@ func listPolicy(cmd *cobra.Command, loader *policyLoader, format string) error {
 			table.PreviousWriter += " before " + time.Unix(table.PreviousWriterUntil, 0).UTC().Format(time.RFC3339)
 		}
 		err := out.Row(render.Cells(name, table.Version, table.Region, table.Writer, table.PreviousWriter,
-			strings.Join(table.Readers, " "), strings.Join(table.Maintainers, " "), fmt.Sprint(table.Aggregate && len(table.Personal) == 0))...)
+			strings.Join(table.Readers, " "), strings.Join(table.Maintainers, " "), fmt.Sprint(table.IsOpen()))...)
 		if err != nil {
 			return err
 		}

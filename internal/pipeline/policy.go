@@ -21,9 +21,8 @@ func PolicyData(workspace *config.Config) (data *policy.Data, notes []string, er
 	if len(files) == 0 {
 		return nil, nil, &config.Error{Cause: "the policy is made from contracts, and `contracts` names none"}
 	}
-	places := &contract.Places{Workspace: workspace, Sources: namingOf(workspace.Sources), Day: time.Now().UTC().Truncate(24 * time.Hour)}
-	covers := places.Covers(files)
-	claims := claimsOf(places, files)
+	today := time.Now().UTC().Truncate(24 * time.Hour)
+	covers, claims := catalogCovers(workspace, files, today), claimsOf(workspace, files, today)
 	for i, cover := range covers {
 		fault := &config.Error{File: cover.File, Line: cover.Line, Cause: cover.Problem}
 		for _, other := range claims[cover.Table] {
@@ -78,10 +77,10 @@ func disputed(a, b contract.Table) string {
 }
 
 // claimsOf lists, by table, what each file would say of it alone.
-func claimsOf(places *contract.Places, files map[string]string) map[string][]contract.Cover {
+func claimsOf(workspace *config.Config, files map[string]string, day time.Time) map[string][]contract.Cover {
 	claims := map[string][]contract.Cover{}
 	for _, file := range sortedKeys(files) {
-		for _, cover := range places.Covers(map[string]string{file: files[file]}) {
+		for _, cover := range catalogCovers(workspace, map[string]string{file: files[file]}, day) {
 			if cover.Table != "" {
 				claims[cover.Table] = append(claims[cover.Table], cover)
 			}

@@ -144,8 +144,7 @@ func (a *audit) tenures(ctx context.Context) (map[string][]*tenure, error) {
 	contents := map[string]string{}
 	err := a.DB.Each(ctx, "select content_hash, content from bronze.contracts", []any{&hash, &content},
 		func() error { contents[hash] = content; return nil })
-	places := &contract.Places{Workspace: a.workspace, Sources: namingOf(a.workspace.Sources), Day: a.AsOf}
-	return tenures(places, a.changes, contents), err
+	return a.tenuresFrom(contents), err
 }
 
 // governs is false where nobody is named for the action, so that every commit would be a violation.

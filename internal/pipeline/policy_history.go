@@ -52,8 +52,8 @@ type tenure struct {
 	cover            contract.Cover
 }
 
-// tenures gives each table's in order. Each version is read alone, and again with others only where they share a table.
-func tenures(places *contract.Places, changes []contractChange, contents map[string]string) map[string][]*tenure {
+// tenuresFrom gives each table's in order. Each version is read alone, and again with others only where they share a table.
+func (a *audit) tenuresFrom(contents map[string]string) map[string][]*tenure {
 	hashes, tablesOf, filesOf := map[string]string{}, map[string][]string{}, map[string]map[string]bool{}
 	read := map[string]map[string]contract.Cover{}
 	coversOf := func(files ...string) map[string]contract.Cover {
@@ -65,7 +65,7 @@ func tenures(places *contract.Places, changes []contractChange, contents map[str
 		}
 		if read[key.String()] == nil {
 			covers := map[string]contract.Cover{}
-			for _, cover := range places.Covers(texts) {
+			for _, cover := range catalogCovers(a.workspace, texts, a.AsOf) {
 				covers[strings.ToLower(cover.Table)] = cover
 			}
 			delete(covers, "")
@@ -74,7 +74,7 @@ func tenures(places *contract.Places, changes []contractChange, contents map[str
 		return read[key.String()]
 	}
 	byTable, touched := map[string][]*tenure{}, map[string]bool{}
-	for i, change := range changes {
+	for i, change := range a.changes {
 		for _, table := range tablesOf[change.file] {
 			touched[table] = true
 			delete(filesOf[table], change.file)
@@ -87,7 +87,7 @@ func tenures(places *contract.Places, changes []contractChange, contents map[str
 			}
 			touched[table], filesOf[table][change.file] = true, true
 		}
-		if i+1 < len(changes) && changes[i+1].seenAt.Equal(change.seenAt) {
+		if i+1 < len(a.changes) && a.changes[i+1].seenAt.Equal(change.seenAt) {
 			continue
 		}
 		for table := range touched {

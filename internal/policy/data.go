@@ -18,6 +18,11 @@ type Data struct {
 	Catalogs    map[string]string   `json:"catalogs"` // Our name for each that Polaris knows by another.
 	TrinoMounts map[string]string   `json:"trino_mounts"`
 	Settings    settings            `json:"settings"`
+
+	// These spare a search through all tables for one that is open to a principal. Named has the tables
+	// that name it. Samples has, by space, one table of each kind that is alike to everybody else.
+	Named   map[string][]string `json:"named"`
+	Samples map[string][]string `json:"samples"`
 }
 
 // Table is a contract's terms for one table.
@@ -33,6 +38,9 @@ type Table struct {
 	Aggregate           bool     `json:"aggregate"`
 	Personal            []string `json:"personal"`
 }
+
+// IsOpen reports whether the group may read it.
+func (t Table) IsOpen() bool { return t.Aggregate && len(t.Personal) == 0 }
 
 type settings struct {
 	Group      []string            `json:"group,omitempty"`
@@ -51,7 +59,7 @@ type area struct {
 func NewData(workspace *config.Config, covers []contract.Cover) *Data {
 	own := workspace.Policy
 	d := &Data{
-		Tables: map[string]Table{}, Spaces: map[string][]string{}, Catalogs: map[string]string{}, TrinoMounts: map[string]string{},
+		Tables: map[string]Table{}, Catalogs: map[string]string{}, TrinoMounts: map[string]string{},
 		Settings: settings{own.Group, own.Admins, own.Verifiers, own.Engines, map[string]area{}},
 	}
 	for prefix, principals := range own.Ungoverned {
@@ -77,13 +85,37 @@ func NewData(workspace *config.Config, covers []contract.Cover) *Data {
 			table.PreviousWriter, table.PreviousWriterUntil = terms.PreviousWriter.Value, until.Unix()
 		}
 		d.Tables[name] = table
+	}
+	d.index()
+	return d
+}
+
+func (d *Data) index() {
+	d.Spaces, d.Named, d.Samples = map[string][]string{}, map[string][]string{}, map[string][]string{}
+	sampled := map[[2]string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(d.Tables)) {
+		table := d.Tables[name]
+		for _, principal := range slices.Concat([]string{table.Writer, table.PreviousWriter}, table.Readers, table.Maintainers) {
+			if principal != "" {
+				d.Named[principal] = append(d.Named[principal], name)
+			}
+		}
+		kind := fmt.Sprintf("%q %q %q %t", patterns(table.Readers), patterns(table.Maintainers), table.Region, table.IsOpen())
 		for end, letter := range name {
-			if letter == '.' {
-				d.Spaces[name[:end]] = append(d.Spaces[name[:end]], name)
+			if letter != '.' {
+				continue
+			}
+			space := name[:end]
+			d.Spaces[space] = append(d.Spaces[space], name)
+			if key := [2]string{space, kind}; !sampled[key] {
+				sampled[key], d.Samples[space] = true, append(d.Samples[space], name)
 			}
 		}
 	}
-	return d
+}
+
+func patterns(principals []string) []string {
+	return slices.DeleteFunc(slices.Clone(principals), func(name string) bool { return !strings.Contains(name, "*") })
 }
 
 // Home returns the region of the source or catalog that holds a table, or "" if the workspace has neither.

@@ -1,6 +1,9 @@
 package policy
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -87,6 +90,34 @@ func TestNoSpellingLetsAnotherPrincipalWrite(t *testing.T) {
 			decision, err := rules.Decide(t.Context(), Request{Principal: stem + end, Action: Write, Table: "lake.north.orders"})
 			require.NoError(t, err)
 			require.Equal(t, stem+end == "north_etl", decision.Allow, stem+end)
+		}
+	}
+}
+
+func TestASpaceShowsExactlyWhenATableInItDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pick := func(from ...string) string { return from[random.IntN(len(from))] }
+	for range 20 {
+		data := NewData(&config.Config{Policy: config.Policy{Group: []string{"g"}, Verifiers: map[string][]string{"eu": {"v"}}}}, nil)
+		for i := range 8 {
+			data.Tables[fmt.Sprintf("c.%s.t%d", pick("s", "s2"), i)] = Table{
+				Writer: pick("a1", "b1", "g", ""), Readers: []string{pick("a*", "b1", "x", "x")}, Maintainers: []string{pick("b*", "x", "x")},
+				Region: pick("eu", "tr", "tr"), Aggregate: random.IntN(4) == 0, Personal: []string{},
+			}
+		}
+		data.index()
+		rules, err := New(data)
+		require.NoError(t, err)
+		allows := func(request Request) bool {
+			decision, err := rules.Decide(t.Context(), request)
+			require.NoError(t, err)
+			return decision.Allow
+		}
+		for _, who := range []string{"a1", "a2", "b1", "b2", "g", "v"} {
+			for _, action := range []Action{Read, Write, Maintain} {
+				want := slices.ContainsFunc(data.Spaces["c.s"], func(table string) bool { return allows(Request{Principal: who, Action: action, Table: table}) })
+				require.Equal(t, want, allows(Request{Principal: who, Action: action, Namespace: "c.s"}), "%s %s %+v", who, action, data.Tables)
+			}
 		}
 	}
 }

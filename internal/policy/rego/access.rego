@@ -96,7 +96,13 @@ holds_in(who, "read", area) if listed_for(who, settings.verifiers, area.region)
 
 # A space is a catalog or a namespace. It shows only to those who have something in it.
 may_within(who, action, space) if {
-	some name in data.contracts.spaces[space]
+	some name in data.contracts.named[who]
+	startswith(name, concat("", [space, "."]))
+	may(who, action, name)
+}
+
+may_within(who, action, space) if {
+	some name in data.contracts.samples[space]
 	may(who, action, name)
 }
 
@@ -111,7 +117,14 @@ overlap(a, b) if within(a, b)
 overlap(a, b) if within(b, a)
 
 is_known(who) if {
-	some name, _ in data.contracts.tables
+	some name in data.contracts.named[who]
+	may(who, "read", name)
+}
+
+is_known(who) if {
+	some space, names in data.contracts.samples
+	not contains(space, ".")
+	some name in names
 	may(who, "read", name)
 }
 

@@ -7,6 +7,13 @@ plain := {
 	"region": "eu", "aggregate": false, "personal": [],
 }
 
+spaces := {
+	"lake": ["lake.north.orders", "lake.north.by_customer", "lake.north.returns", "lake.totals.sales", "lake.south.orders"],
+	"lake.north": ["lake.north.orders", "lake.north.by_customer", "lake.north.returns"],
+	"lake.totals": ["lake.totals.sales"],
+	"lake.south": ["lake.south.orders"],
+}
+
 holding := {
 	"tables": {
 		"lake.north.orders": object.union(plain, {
@@ -18,12 +25,8 @@ holding := {
 		"lake.totals.sales": object.union(plain, {"aggregate": true}),
 		"lake.south.orders": object.union(plain, {"writer": "", "region": "tr"}),
 	},
-	"spaces": {
-		"lake": ["lake.north.orders", "lake.north.by_customer", "lake.north.returns", "lake.totals.sales", "lake.south.orders"],
-		"lake.north": ["lake.north.orders", "lake.north.by_customer", "lake.north.returns"],
-		"lake.totals": ["lake.totals.sales"],
-		"lake.south": ["lake.south.orders"],
-	},
+	"spaces": spaces,
+	"samples": spaces,
 	"catalogs": {"prod": "lake"},
 	"trino_mounts": {"iceberg": "lake", "hive.shared": "lake.totals"},
 	"settings": {
