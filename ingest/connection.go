@@ -24,11 +24,16 @@ type Server interface {
 type Connection interface {
 	// Each visits every row of the result, or fails.
 	Each(ctx context.Context, query string, visit Visit) error
+	// Texts does so for a query whose columns are all text.
+	Texts(ctx context.Context, query string, visit VisitTexts) error
 	Close() error
 }
 
 // Visit takes a row as a JSON object on one line.
 type Visit func(row string) error
+
+// VisitTexts takes a row's cells, which it may keep. Nil is NULL.
+type VisitTexts func(cells []*string) error
 
 // Remote is a source's engine, and how to reach it.
 type Remote struct {
@@ -113,8 +118,35 @@ func Endpoint(text string) (*url.URL, error) {
 	return address, nil
 }
 
+// Querier is a database/sql pool or connection.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// EachTexts runs a query of text columns through database/sql.
+func EachTexts(ctx context.Context, db Querier, query string, visit VisitTexts) error {
+	var into []any
+	return EachRow(ctx, db, query, func(rows *sql.Rows) error {
+		if into == nil {
+			columns, err := rows.Columns()
+			if err != nil {
+				return err
+			}
+			into = make([]any, len(columns))
+		}
+		cells := make([]*string, len(into))
+		for i := range cells {
+			into[i] = &cells[i]
+		}
+		if err := rows.Scan(into...); err != nil {
+			return err
+		}
+		return visit(cells)
+	})
+}
+
 // EachRow runs a query through database/sql.
-func EachRow(ctx context.Context, db *sql.DB, query string, visit func(*sql.Rows) error) (err error) {
+func EachRow(ctx context.Context, db Querier, query string, visit func(*sql.Rows) error) (err error) {
 	rows, err := db.QueryContext(ctx, query)
 	if err != nil {
 		return err
@@ -165,4 +197,9 @@ func (c SQLConnection) Each(ctx context.Context, query string, visit Visit) erro
 		}
 		return visit(string(encoded))
 	})
+}
+
+// Texts implements Connection.
+func (c SQLConnection) Texts(ctx context.Context, query string, visit VisitTexts) error {
+	return EachTexts(ctx, c.DB, query, visit)
 }

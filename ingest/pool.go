@@ -32,13 +32,13 @@ func (c *pooled) end() {
 	c.cancel()
 }
 
-// Each runs a query within the timeout. Its error is plain text without secrets.
-func (p *Pool) Each(ctx context.Context, query string, visit Visit) error {
+// Texts runs a query within the timeout. Its error is plain text without secrets.
+func (p *Pool) Texts(ctx context.Context, query string, visit VisitTexts) error {
 	limited, cancel := context.WithTimeout(ctx, p.Live.Timeout)
 	defer cancel()
 	if c := p.take(); c != nil {
 		visited := false
-		err := p.use(limited, c, query, func(row string) error { visited = true; return visit(row) })
+		err := p.use(limited, c, query, func(cells []*string) error { visited = true; return visit(cells) })
 		// The server may have dropped a connection that was idle.
 		if err == nil || visited || limited.Err() != nil {
 			return p.plain(ctx, limited, err, c.hidden)
@@ -72,8 +72,8 @@ func (p *Pool) take() *pooled {
 	return nil
 }
 
-func (p *Pool) use(ctx context.Context, c *pooled, query string, visit Visit) error {
-	err := c.Each(ctx, query, visit)
+func (p *Pool) use(ctx context.Context, c *pooled, query string, visit VisitTexts) error {
+	err := c.Texts(ctx, query, visit)
 	p.mutex.Lock()
 	isKept := err == nil && len(p.idle) < idleConnections
 	if isKept {

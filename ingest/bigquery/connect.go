@@ -87,7 +87,25 @@ func (c *connection) Each(ctx context.Context, query string, visit ingest.Visit)
 
 // each has BigQuery write the JSON, as it does for an export.
 func (c *connection) each(ctx context.Context, text, location string, visit ingest.Visit) error {
-	query := c.Query("select to_json_string(fetched) as json from (\n" + text + "\n) as fetched")
+	text = "select to_json_string(fetched) as json from (\n" + text + "\n) as fetched"
+	return c.read(ctx, text, location, func(row []bigquery.Value) error { return visit(fmt.Sprint(row[0])) })
+}
+
+// Texts implements ingest.Connection. BigQuery runs the query where its tables are.
+func (c *connection) Texts(ctx context.Context, query string, visit ingest.VisitTexts) error {
+	return c.read(ctx, query, "", func(row []bigquery.Value) error {
+		cells := make([]*string, len(row))
+		for i, value := range row {
+			if value != nil {
+				cells[i] = new(fmt.Sprint(value))
+			}
+		}
+		return visit(cells)
+	})
+}
+
+func (c *connection) read(ctx context.Context, text, location string, visit func([]bigquery.Value) error) error {
+	query := c.Query(text)
 	query.Location = location
 	rows, err := query.Read(ctx)
 	if err != nil {
@@ -103,7 +121,7 @@ func (c *connection) each(ctx context.Context, text, location string, visit inge
 		case err != nil:
 			return err
 		}
-		if err := visit(fmt.Sprint(row[0])); err != nil {
+		if err := visit(row); err != nil {
 			return err
 		}
 	}

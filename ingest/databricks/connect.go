@@ -62,10 +62,10 @@ func (Engine) Connect(ctx context.Context, _ *config.Live, values map[string]str
 	if err != nil {
 		return nil, ingest.BadSetting("url", "and `http_path` don't make an address")
 	}
-	return connection{db}, nil
+	return connection{ingest.SQLConnection{DB: db}}, nil
 }
 
-type connection struct{ *sql.DB }
+type connection struct{ ingest.SQLConnection }
 
 // Each implements ingest.Connection. The warehouse writes the JSON, as it does for
 // an export, so no price passes through a float.

@@ -44,4 +44,25 @@ func (c connection) Each(ctx context.Context, query string, visit ingest.Visit) 
 	return err
 }
 
+// Texts implements ingest.Connection.
+func (c connection) Texts(ctx context.Context, query string, visit ingest.VisitTexts) error {
+	rows, err := c.conn.Query(ctx, ownMark+" "+query)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		cells := make([]*string, len(rows.RawValues()))
+		for i, raw := range rows.RawValues() {
+			if raw != nil {
+				cells[i] = new(string(raw))
+			}
+		}
+		if err := visit(cells); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
 func (c connection) Close() error { return c.conn.Close(c.ctx) }

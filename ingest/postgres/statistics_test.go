@@ -16,6 +16,8 @@ import (
 
 // server has one entry of pg_stat_statements, or none while it has no calls.
 type server struct {
+	ingest.Connection
+
 	now, resetAt time.Time
 	calls        int64
 	since        int
