@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tributary/internal/config"
+	"tributary/internal/metric/answer"
 	"tributary/internal/model"
 	"tributary/internal/pipeline"
 	"tributary/internal/render"
@@ -94,12 +95,13 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 func exitCode(err error) int {
 	_, isUsage := errors.AsType[*config.Error](err)
 	_, isGate := errors.AsType[*model.GateError](err)
+	_, isRefusal := errors.AsType[*answer.Refusal](err)
 	switch {
 	case isUsage, errors.Is(err, render.ErrNotQuery):
 		return exitUsage
-	case isGate, errors.Is(err, errUnhealthy), errors.Is(err, errCheckFailed), errors.Is(err, errDenied), errors.Is(err, errBrokenContract):
+	case isGate, isRefusal, errors.Is(err, errUnhealthy), errors.Is(err, errCheckFailed), errors.Is(err, errDenied), errors.Is(err, errBrokenContract):
 		return exitGate
-	case errors.Is(err, pipeline.ErrIncomplete):
+	case errors.Is(err, pipeline.ErrIncomplete), errors.Is(err, errNotCompared):
 		return exitIncomplete
 	default:
 		return exitFailed

@@ -4,6 +4,6 @@ import "github.com/spf13/cobra"
 
 func metricCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "metric", Short: "Compile, query and compare metrics"}
-	cmd.AddCommand()
+	cmd.AddCommand(metricConformCommand())
 	return cmd
 }

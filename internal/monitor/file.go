@@ -19,12 +19,12 @@ func (s Summary) Encode(out io.Writer) error {
 }
 
 // Save writes the summary to a file that only its owner may read.
-func (s Summary) Save(path string) error { return replace(path, s.Encode) }
+func (s Summary) Save(path string) error { return Replace(path, s.Encode) }
 
 func list[T any](items []T) []T { return append([]T{}, items...) }
 
-// replace leaves readers with the old file or the new one.
-func replace(path string, write func(io.Writer) error) error {
+// Replace writes a file that only its owner may read. It leaves readers with the old file or the new one.
+func Replace(path string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}

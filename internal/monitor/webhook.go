@@ -50,7 +50,7 @@ func Notify(ctx context.Context, webhook *config.Webhook, run Summary, memory st
 	if len(news) == 0 {
 		return true, nil
 	}
-	return true, replace(memory, func(out io.Writer) error { return json.NewEncoder(out).Encode(append(told, news...)) })
+	return true, Replace(memory, func(out io.Writer) error { return json.NewEncoder(out).Encode(append(told, news...)) })
 }
 
 func post(ctx context.Context, webhook *config.Webhook, body any) error {

@@ -128,3 +128,10 @@ func (e *embedded) close() (err error) {
 	}
 	return err
 }
+
+func (e *embedded) version(ctx context.Context) (version string, err error) {
+	err = e.use(ctx, nil, func(db *duck.DB, _ map[string]string) error {
+		return db.QueryRowContext(ctx, "select ltrim(version(), 'v')").Scan(&version)
+	})
+	return version, err
+}

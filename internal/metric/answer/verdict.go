@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"tributary/internal/metric"
+	"tributary/internal/monitor"
 )
 
 // Verdict is what the conformance suite found for one version of a model.
@@ -44,11 +47,12 @@ type Difference struct {
 	Got      string `json:"got"`
 }
 
-// Failed returns the first engine that disagrees, or nil.
-func (v *Verdict) Failed() *Finding {
-	for _, finding := range v.Engines {
-		if finding.Different > 0 {
-			return finding
+// Refusal returns why the version isn't served, or nil if no engine disagrees.
+func (v *Verdict) Refusal() error {
+	for _, f := range v.Engines {
+		if len(f.Differences) > 0 {
+			return refuse(Nonconforming, "version %s of model %s is blocked, as %s disagrees with DuckDB on %s; it is served again once `tributary metric conform` passes",
+				v.Version, v.Model, f.Name, f.Differences[0].Metric)
 		}
 	}
 	return nil
@@ -75,10 +79,25 @@ func (m *Metrics) Verdict(model *metric.Model) (verdict *Verdict, err error) {
 
 func (m *Metrics) checkVerdict(model *metric.Model) error {
 	verdict, err := m.Verdict(model)
-	if verdict == nil || verdict.Failed() == nil {
+	if verdict == nil {
 		return err
 	}
-	failed := verdict.Failed()
-	return refuse(Nonconforming, "version %s of model %s is blocked: %s disagreed with DuckDB on %s; mend that, and run `tributary metric conform`",
-		model.Version, model.Name, failed.Name, failed.Differences[0].Metric)
+	return verdict.Refusal()
+}
+
+// store keeps an engine's earlier differences until it has been compared in full again, or is no longer configured.
+func (m *Metrics) store(model *metric.Model, verdict *Verdict) error {
+	if former, _ := m.Verdict(model); former != nil { // One that can't be read is replaced.
+		for _, old := range former.Engines {
+			i := slices.IndexFunc(verdict.Engines, func(f *Finding) bool { return f.Name == old.Name })
+			switch {
+			case old.Different == 0 || !slices.ContainsFunc(m.remotes, func(r *remote) bool { return r.Name == old.Name }):
+			case i < 0:
+				verdict.Engines = append(verdict.Engines, old)
+			case verdict.Engines[i].Different == 0 && len(verdict.Engines[i].Problems)+len(verdict.Engines[0].Problems) > 0:
+				verdict.Engines[i].Different, verdict.Engines[i].Differences = old.Different, old.Differences
+			}
+		}
+	}
+	return monitor.Replace(m.verdictFile(model), func(out io.Writer) error { return json.NewEncoder(out).Encode(verdict) })
 }
