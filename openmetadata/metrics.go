@@ -13,16 +13,13 @@ import (
 	"golang.org/x/mod/semver"
 )
 
-// Metric is a definition. The server stores no values.
+// Metric is a definition. The server stores no values, and has one metric of each name.
 type Metric struct {
-	Model, Name, Description string
+	Name, Description string
 	Expression               string
 	Currency                 string              // Empty unless it is money in one currency.
 	Columns                  map[string][]string // What it reads, by table.
 }
-
-// serverName holds the model's too, since a metric's name is global to the server.
-func (m Metric) serverName() string { return m.Model + "-" + m.Name }
 
 const metricCollection = "/metrics"
 
@@ -54,8 +51,8 @@ func (p *push) pushMetrics(ctx context.Context) {
 		stored[metric.Name] = metric
 	}
 	each(ctx, p, p.catalog.Metrics, func(metric Metric) {
-		written, err := m.define(ctx, metric, stored[metric.serverName()])
-		if !p.failed("write metric "+metric.serverName(), err) && written != nil {
+		written, err := m.define(ctx, metric, stored[metric.Name])
+		if !p.failed("write metric "+metric.Name, err) && written != nil {
 			m.link(ctx, metric, written)
 		}
 	})
@@ -66,7 +63,7 @@ func (p *push) pushMetrics(ctx context.Context) {
 		p.failed("retire edge "+name, m.retire(ctx, edge))
 	}
 	for _, metric := range p.catalog.Metrics {
-		delete(stored, metric.serverName())
+		delete(stored, metric.Name)
 	}
 	for name, gone := range stored {
 		if !gone.Deleted && m.codeStamp.MatchString(gone.MetricExpression.Code) {
@@ -78,7 +75,7 @@ func (p *push) pushMetrics(ctx context.Context) {
 
 // define returns nil for a metric that is left alone.
 func (m *metricPush) define(ctx context.Context, metric Metric, stored *storedMetric) (*entity, error) {
-	name := metric.serverName()
+	name := metric.Name
 	code := fmt.Sprintf("%s\n-- (%s: %s)", metric.Expression, m.Name, receipt(metric.Description))
 	expression := object{"language": "SQL", "code": code}
 	if !allowed(name) {
@@ -93,7 +90,7 @@ func (m *metricPush) define(ctx context.Context, metric Metric, stored *storedMe
 		}
 	}
 	if stored == nil || stored.Deleted {
-		body := object{"name": name, "displayName": metric.Name, "description": metric.Description, "metricExpression": expression}
+		body := object{"name": name, "description": metric.Description, "metricExpression": expression}
 		if metric.Currency != "" {
 			body["unitOfMeasurement"], body["customUnitOfMeasurement"] = "OTHER", metric.Currency
 		}

@@ -9,13 +9,13 @@ import (
 	om "tributary/openmetadata"
 )
 
-const revenue = "sales-net_revenue"
+const revenue = "net_revenue"
 
 func withMetric(t *testing.T, version string) *world {
 	w := newWorld(t)
 	w.Version = version
 	w.catalog.Metrics = []om.Metric{{
-		Model: "sales", Name: "net_revenue", Description: "Sales less refunds.", Expression: "SUM(orders.net)", Currency: "EUR",
+		Name: "net_revenue", Description: "Sales less refunds.", Expression: "SUM(orders.net)", Currency: "EUR",
 		Columns: map[string][]string{shared: {"net"}, raw: {"tax"}},
 	}}
 	return w

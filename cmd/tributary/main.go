@@ -57,7 +57,7 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 	root.AddCommand(
 		demoCommand(), initCommand(), runCommand(), queryCommand(), traceCommand(), statusCommand(), parseCommand(), exportCommand(),
 		reportCommand(), explainCommand(), closeCommand(), pushCommand(), receiveCommand(),
-		scheduleCommand(), doctorCommand(), backupCommand(), restoreCommand(), contractCommand(), metricCommand(), policyCommand(),
+		scheduleCommand(), doctorCommand(), backupCommand(), restoreCommand(), contractCommand(), metricCommand(), policyCommand(), serveCommand(),
 	)
 	root.InitDefaultVersionFlag() // Else it would take the next flag for its value.
 	addCompletions(root)

@@ -28,9 +28,10 @@ func policyCommand() *cobra.Command {
 
 // policyLoader reads the policy afresh, with the workspace.
 type policyLoader struct {
-	cmd      *cobra.Command
-	forTrino bool
-	source   string
+	cmd              *cobra.Command
+	forTrino         bool
+	mayLackContracts bool
+	source           string
 }
 
 func newPolicyLoader(cmd *cobra.Command) *policyLoader {
@@ -43,6 +44,10 @@ func (l *policyLoader) load() (rules *policy.Policy, notes []string, err error) 
 	workspace, err := loadWorkspace(l.cmd)
 	if err != nil {
 		return nil, nil, err
+	}
+	if l.mayLackContracts && len(workspace.Contracts) == 0 {
+		rules, err = policy.New(policy.NewData(workspace, nil))
+		return rules, nil, err
 	}
 	data, notes, err := pipeline.PolicyData(workspace)
 	if err != nil {

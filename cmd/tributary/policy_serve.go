@@ -18,7 +18,7 @@ import (
 	"tributary/internal/render"
 )
 
-// policyServer is what `policy serve` and `policy proxy` share.
+// policyServer is what `serve`, `policy serve` and `policy proxy` share.
 type policyServer struct {
 	listenOptions
 	*policyLoader
@@ -37,20 +37,27 @@ func (s *policyServer) logger() *log.Logger {
 	return log.New(s.cmd.ErrOrStderr(), "", log.LstdFlags|log.LUTC)
 }
 
-func (s *policyServer) run(doing string, handler http.Handler) error {
+// watch loads the policy, and keeps it current until ctx ends.
+func (s *policyServer) watch(ctx context.Context) error {
 	rules, err := s.loadAloud()
-	if err != nil {
+	if err == nil {
+		s.current.Store(rules)
+		go s.follow(ctx)
+	}
+	return err
+}
+
+func (s *policyServer) run(doing string, handler http.Handler) error {
+	ctx, stop := context.WithCancel(s.cmd.Context())
+	defer stop()
+	if err := s.watch(ctx); err != nil {
 		return err
 	}
-	s.current.Store(rules)
 	listener, scheme, err := s.open()
 	if err != nil {
 		return err
 	}
-	s.cmd.PrintErrf("%s at %s://%s, for %s\n", doing, scheme, listener.Addr(), render.Count(len(rules.Tables), "table"))
-	ctx, stop := context.WithCancel(s.cmd.Context())
-	defer stop()
-	go s.follow(ctx)
+	s.cmd.PrintErrf("%s at %s://%s, for %s\n", doing, scheme, listener.Addr(), render.Count(len(s.current.Load().Tables), "table"))
 	return serveUntilStopped(ctx, &http.Server{Handler: handler, ErrorLog: s.logger(), ReadTimeout: time.Minute, IdleTimeout: time.Hour}, listener)
 }
 

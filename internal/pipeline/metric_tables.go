@@ -20,7 +20,7 @@ func OpenMetrics(workspace *config.Config, files ...string) (*answer.Metrics, er
 	return answer.Open(workspace, answer.Sources{
 		Server: func(engine string) ingest.Server { return Engines[engine].(ingest.Server) },
 		Pin: func(ctx context.Context, table string) (*answer.Table, error) {
-			if namespace, rest, _ := strings.Cut(table, "."); namespace == "gold" && !strings.Contains(rest, ".") {
+			if answer.IsGold(table) {
 				return pinGold(ctx, workspace, table)
 			}
 			return pinShared(ctx, workspace, table)

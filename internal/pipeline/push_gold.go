@@ -47,7 +47,7 @@ func readCatalog(ctx context.Context, workspace *config.Config) (_ *openmetadata
 	}
 	for _, read := range []func(context.Context) error{
 		g.tables, g.tableEdges, g.columnEdges, g.ownEdges, g.contracts, g.mentionedColumns, g.personalColumns,
-		g.costs, g.usage, g.joins, g.edgeSQL, g.topQueries, g.lastRuns,
+		g.costs, g.usage, g.joins, g.edgeSQL, g.topQueries, g.lastRuns, g.metrics,
 	} {
 		if err := read(ctx); err != nil {
 			return nil, fmt.Errorf("read gold for the push: %w", err)

@@ -122,6 +122,12 @@ func (p *Policy) IsEngine(ctx context.Context, principal string) (bool, error) {
 	return result == true, err
 }
 
+// IsGroup reports whether a principal is one of the group's.
+func (p *Policy) IsGroup(ctx context.Context, principal string) (bool, error) {
+	result, err := p.Evaluate(ctx, "tributary/access/asks_for_group", Request{Principal: principal})
+	return result == true, err
+}
+
 // Evaluate returns a document such as trino/allow for an engine's own request, or nil if it is undefined.
 func (p *Policy) Evaluate(ctx context.Context, path string, input any) (any, error) {
 	return p.evaluate(ctx, path, input, time.Time{})

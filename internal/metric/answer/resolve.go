@@ -38,7 +38,7 @@ func (m *Metrics) Resolve(ctx context.Context, request metric.Request) (*Resolve
 	if err != nil {
 		return nil, err
 	}
-	if err := m.checkVerdict(model); err != nil {
+	if err := m.CheckVerdict(model); err != nil {
 		return nil, err
 	}
 	return m.resolve(ctx, model, request, m.pins)

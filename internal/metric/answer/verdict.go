@@ -77,7 +77,8 @@ func (m *Metrics) Verdict(model *metric.Model) (verdict *Verdict, err error) {
 	return verdict, nil
 }
 
-func (m *Metrics) checkVerdict(model *metric.Model) error {
+// CheckVerdict refuses a model whose version failed the conformance suite.
+func (m *Metrics) CheckVerdict(model *metric.Model) error {
 	verdict, err := m.Verdict(model)
 	if verdict == nil {
 		return err

@@ -160,6 +160,8 @@ personal_asked contains column if {
 
 is_engine if listed(input.principal, settings.engines[_])
 
+asks_for_group if is_group(input.principal)
+
 decision := {"allow": allow, "reason": reason}
 
 asked := data.contracts.tables[input.table]
