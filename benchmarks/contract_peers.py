@@ -1,7 +1,7 @@
 """Compares `contract lint` and `contract diff` with datacontract-cli: run `make bench-contracts`.
 
 Each call is a whole process, as in CI, and both tools must reach the expected verdict. They take turns,
-and the median of the rounds counts. The peer runs with its look-ups of references off.
+and the median of the rounds counts. The peer takes one file per call, and runs with its look-ups off.
 """
 
 import os
@@ -18,14 +18,15 @@ TRIBUTARY = [str(ROOT / "bin/tributary"), "contract"]
 PEER = str(ROOT / ".tools/peers/datacontract-cli/bin/datacontract")
 ROUNDS = 3
 LEAST_SPEEDUP = 10
-SIZES = [(1, 20), (50, 20)]  # Tables, and columns in each.
+SIZES = [(1, 1), (1, 50), (6, 1)]  # Files, and tables in each.
+COLUMNS = 20
 
 
-def contract(tables: int, columns: int) -> str:
-    text = "apiVersion: v3.1.0\nkind: DataContract\nid: sales\nversion: 1.0.0\nstatus: active\nschema:\n"
+def contract(name: str, tables: int) -> str:
+    text = f"apiVersion: v3.1.0\nkind: DataContract\nid: {name}\nversion: 1.0.0\nstatus: active\nschema:\n"
     for table in range(tables):
         text += f"  - name: table_{table}\n    properties:\n"
-        for column in range(columns):
+        for column in range(COLUMNS):
             text += (
                 f"      - name: column_{column}\n"
                 f"        description: Amount {column} of table {table}, after discounts.\n"
@@ -43,49 +44,58 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def measure(command: list[str], exit_code: int, words: str, folder: str) -> tuple[float, float]:
+def measure(commands: list[list[str]], exit_code: int, words: str, folder: str) -> tuple[float, float]:
     """Returns the seconds that passed, and those of CPU."""
     started, cpu = time.perf_counter(), cpu_seconds()
     environment = {"PATH": os.environ["PATH"], "HOME": folder, "COLUMNS": "200"}
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    if done.returncode != exit_code or words not in done.stdout:
-        sys.exit(f"{command} exited {done.returncode}:\n{done.stdout}{done.stderr}")
+    for command in commands:
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        if done.returncode != exit_code or words not in done.stdout:
+            sys.exit(f"{command} exited {done.returncode}:\n{done.stdout}{done.stderr}")
     return time.perf_counter() - started, cpu_seconds() - cpu
 
 
-def main() -> int:
-    print("| Job | Columns | Tributary, s | datacontract-cli, s | Speed-up | By CPU time |")
-    print("|---|--:|--:|--:|--:|--:|")
-    speedups = []
+def compare(files: int, tables: int, folder: str) -> list[float]:
+    names = [f"{number}.yaml" for number in range(files)]
+    for name in names:
+        old = contract(name, tables)
+        for side, text in {"old": old, "new": old.replace("column_1\n", "renamed\n", 1)}.items():
+            Path(folder, side).mkdir(exist_ok=True)
+            Path(folder, side, name).write_text(text)
     offline = "--no-inline-references"
-    for tables, columns in SIZES:
+    jobs = {
+        "lint": [
+            ([[*TRIBUTARY, "lint", "old"]], 0, "0 errors"),
+            ([[PEER, "lint", offline, f"old/{name}"] for name in names], 0, "valid"),
+        ],
+        "diff": [
+            ([[*TRIBUTARY, "diff", "old", "new"]], 3, f"{files} breaking"),
+            ([[PEER, "breaking", offline, f"old/{name}", f"new/{name}"] for name in names], 1, "column_1"),
+        ],
+    }
+    speedups = []
+    for job, calls in jobs.items():
+        rounds = [[measure(*call, folder) for call in calls] for _ in range(ROUNDS)]
+        (ours, our_cpu), (theirs, their_cpu) = (
+            [statistics.median(seconds) for seconds in zip(*tool, strict=True)]
+            for tool in zip(*rounds, strict=True)
+        )
+        speedups.append(theirs / ours)
+        print(
+            f"| {job} | {files} | {tables * COLUMNS:,} | {ours:.2f} | {theirs:.2f} "
+            f"| {theirs / ours:.1f}x | {their_cpu / our_cpu:.1f}x |",
+            flush=True,
+        )
+    return speedups
+
+
+def main() -> int:
+    print("| Job | Files | Columns in each | Tributary, s | datacontract-cli, s | Speed-up | By CPU time |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    speedups = []
+    for files, tables in SIZES:
         with tempfile.TemporaryDirectory() as folder:
-            old = contract(tables, columns)
-            Path(folder, "old.yaml").write_text(old)
-            Path(folder, "new.yaml").write_text(old.replace("column_1\n", "renamed\n", 1))
-            pair = ["old.yaml", "new.yaml"]
-            jobs = {
-                "lint": [
-                    ([*TRIBUTARY, "lint", "old.yaml"], 0, "0 errors"),
-                    ([PEER, "lint", offline, "old.yaml"], 0, "valid"),
-                ],
-                "diff": [
-                    ([*TRIBUTARY, "diff", *pair], 3, "column_1"),
-                    ([PEER, "breaking", offline, *pair], 1, "column_1"),
-                ],
-            }
-            for job, calls in jobs.items():
-                rounds = [[measure(*call, folder) for call in calls] for _ in range(ROUNDS + 1)][1:]
-                (ours, our_cpu), (theirs, their_cpu) = (
-                    [statistics.median(seconds) for seconds in zip(*tool, strict=True)]
-                    for tool in zip(*rounds, strict=True)
-                )
-                speedups.append(theirs / ours)
-                print(
-                    f"| {job} | {tables * columns:,} | {ours:.3f} | {theirs:.2f} "
-                    f"| {theirs / ours:.0f}x | {their_cpu / our_cpu:.0f}x |",
-                    flush=True,
-                )
+            speedups += compare(files, tables, folder)
     return int(min(speedups) < LEAST_SPEEDUP)
 
 

@@ -4,6 +4,7 @@ package contract
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -95,8 +96,8 @@ func Read(document *Node) (Contract, error) {
 	for _, n := range entries(document.Get("servers"), &r.fatal) {
 		c.Servers = append(c.Servers, Server{
 			Name: n.text("server"), Type: n.text("type"), Environment: n.text("environment"),
-			Database: n.text("database"), Catalog: n.text("catalog"), Project: n.text("project"),
-			Schema: n.text("schema"), Dataset: n.text("dataset"), Namespace: n.text("namespace"), Line: n.Line, Node: n,
+			Database: withDefaults(n.text("database")), Catalog: withDefaults(n.text("catalog")), Project: withDefaults(n.text("project")),
+			Schema: withDefaults(n.text("schema")), Dataset: withDefaults(n.text("dataset")), Namespace: withDefaults(n.text("namespace")), Line: n.Line, Node: n,
 		})
 	}
 	shared := r.custom(document)
@@ -112,6 +113,12 @@ func Read(document *Node) (Contract, error) {
 	}
 	return c, nil
 }
+
+var variable = regexp.MustCompile(`\$\{\w+:-([^}]+)\}`)
+
+// withDefaults takes each ${NAME:-default} for its default. The environment is not asked, since
+// a brand's contract could then put the run's secrets into the reports.
+func withDefaults(text string) string { return variable.ReplaceAllString(text, "$1") }
 
 type reader struct{ faults, fatal []Fault }
 
@@ -140,7 +147,7 @@ func (r *reader) flag(n *Node, key string) bool {
 
 func (r *reader) table(n *Node, shared custom) Table {
 	t := Table{
-		Name: cmp.Or(n.text("physicalName"), n.text("name")), LogicalName: n.text("name"), ID: n.text("id"), Line: n.Line,
+		Name: withDefaults(cmp.Or(n.text("physicalName"), n.text("name"))), LogicalName: n.text("name"), ID: n.text("id"), Line: n.Line,
 		Properties: r.properties(n), Quality: r.rules(n), Terms: slices.Concat(r.custom(n), shared).terms(), Node: n,
 	}
 	for _, column := range t.Properties {

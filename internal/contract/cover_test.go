@@ -46,6 +46,7 @@ func TestAServerFindsItsTable(t *testing.T) {
 		"0:2 a.dw.mart.Sales north ": covers([]string{"a.dw.mart.Sales"}, file("id: x", unnamed, "north")),
 		"0:2 bq.p.Mart.Sales north ": covers(nil, file("id: x", "server: prod, type: bigquery, project: p, dataset: Mart", "north")),
 		"0:2 lake.shop.sales north ": covers(nil, file("id: x", "server: s, type: iceberg, catalog: lake, namespace: shop", "north")),
+		"0:2 a.dw.${s}.sales north ": covers(nil, file("id: x", "server: a, database: '${HOME:-dw}', schema: '${S}'", "north")),
 		"0:2  north ":                covers(nil, file("id: x", "server: s, type: kafka", "north")),
 		"0:2   not an ODCS contract: mapping values are not allowed in this context": covers(nil, "id: x\n  bad: indent"),
 

@@ -76,6 +76,7 @@ func TestRewritingIsNoChange(t *testing.T) {
 		"latency, value: 1, unit: d|ly, value: 24, unit: hours, element: orders_v1.placed_at",
 		"{name: email,|{name: mail, physicalName: email, description: Where receipts go, required: false,",
 		"[bi, ml]|'ml, bi'",
+		"slaDefaultElement: orders.placed||unit: d}|unit: d, element: placed}",
 		", relationships: [{to: shops.id}]||    physicalName: orders_v1|    physicalName: orders_v1\n    relationships: [{from: orders.shop, to: shops.id}]",
 	} {
 		assert.Empty(t, between(orders, edited(t, edits)), edits)
@@ -145,11 +146,12 @@ func TestSomeChangesBreakBothWays(t *testing.T) {
 		"(18,2)|(18,4)":                               "orders_v1.net: physical type changed from decimal(18,2) to decimal(18,4)",
 		"logicalType: number|logicalType: string":     "orders_v1.net: type changed from number to string",
 		"{name: shop,|{name: shop, primaryKey: true,": "orders_v1: primary key changed from id to id, shop",
-		"'a'|'A'":                    "orders_v1: rule removed or rewritten: SELECT",
-		"restricted|public":          "orders_v1.email: classification changed from restricted to public",
-		"value: eu|value: uk":        "orders_v1: region changed from eu to uk",
-		"value: etl|value: etl2":     "orders_v1: writerPrincipal changed from etl to etl2",
-		"schema: mart|schema: marts": "north: the place on server lake changed from postgres dw mart to postgres dw marts",
+		"unit: d}|unit: d, element: id}":              "orders_v1.placed_at: SLA latency moved to orders_v1.id",
+		"'a'|'A'":                                     "orders_v1: rule removed or rewritten: SELECT",
+		"restricted|public":                           "orders_v1.email: classification changed from restricted to public",
+		"value: eu|value: uk":                         "orders_v1: region changed from eu to uk",
+		"value: etl|value: etl2":                      "orders_v1: writerPrincipal changed from etl to etl2",
+		"schema: mart|schema: marts":                  "north: the place on server lake changed from postgres dw mart to postgres dw marts",
 		"{name: shop,|{name: shop, customProperties: [{property: pii, value: true}],": "orders_v1.shop: now PII",
 		// Other tools have graded these two as mere metadata.
 		", {value: open}|":            `orders_v1.lines.items.state: enum lost "open"`,

@@ -50,14 +50,19 @@ func (s scope) slas() {
 	for _, p := range match(promises(s.was.SLAs), promises(s.is.SLAs),
 		func(p promise) string { return p.key() + "\x00" + p.text() },
 		func(p promise) string { return p.key() + "\x00" + p.Driver },
-		promise.key) {
+		promise.key,
+		// 3.1 gave up slaDefaultElement, so a promise may lose or gain its element.
+		func(p promise) string { return p.Property }) {
 		inner, either := s, cmp.Or(p.old, p.new)
 		inner.table, inner.path = either.Table, either.path()
+		isMeasuredOnColumn := either.Property == contract.Latency
 		switch name := "SLA " + either.Property; {
 		case p.old == nil:
 			inner.changed(false, p.new.Line, name, "", p.new.text())
 		case p.new == nil:
 			inner.changed(true, lineOf(s.is.Document, "slaProperties"), name, p.old.text(), "")
+		case p.old.Text != "" && p.new.key() != p.old.key() && (p.new.Text != "" || p.old.Column != "" && isMeasuredOnColumn):
+			inner.breaking(p.new.Line, "%s moved to %s", name, cmp.Or(p.new.path(), "the whole contract"))
 		default:
 			first, firstOK := shift(p.old.SLA, p.new.SLA)
 			second, secondOK := shift(extension(p.old.SLA), extension(p.new.SLA))
