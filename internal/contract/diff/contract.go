@@ -20,7 +20,7 @@ func (s scope) contract() {
 	}
 	for _, p := range match(was.Tables, is.Tables,
 		func(t contract.Table) string { return t.ID },
-		func(t contract.Table) string { return strings.ToLower(t.Name) },
+		func(t contract.Table) string { return "." + strings.ToLower(t.Name) },
 		func(t contract.Table) string { return strings.ToLower(t.LogicalName) }) {
 		inner := s
 		inner.table = cmp.Or(p.old, p.new).Name
@@ -98,7 +98,7 @@ func (s scope) terms(was, is contract.Terms, line int) {
 
 func (s scope) servers() {
 	for _, p := range match(s.was.Servers, s.is.Servers,
-		func(v contract.Server) string { return strings.ToLower(v.Name) },
+		func(v contract.Server) string { return "." + strings.ToLower(v.Name) },
 		func(v contract.Server) string { return place(v) + address(v) }) {
 		switch {
 		case p.old == nil:

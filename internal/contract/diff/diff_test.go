@@ -184,6 +184,7 @@ func TestContractsInFoldersAreMatchedByID(t *testing.T) {
 
 func FuzzAContractEqualsItself(f *testing.F) {
 	f.Add(orders)
+	f.Add("schema: [{properties: [{}]}]")
 	f.Fuzz(func(t *testing.T, content string) {
 		side := []files.File{{Content: content}}
 		for _, found := range Files(side, side).Findings {

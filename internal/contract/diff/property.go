@@ -23,7 +23,7 @@ func (s scope) properties(olds, news []property, line int) {
 	}
 	pairs := match(olds, news,
 		func(p property) string { return p.ID },
-		func(p property) string { return strings.ToLower(p.Name) },
+		func(p property) string { return "." + strings.ToLower(p.Name) },
 		func(p property) string { return strings.ToLower(p.LogicalName) })
 	added := map[*property]bool{}
 	for _, p := range pairs[len(olds):] {
