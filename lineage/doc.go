@@ -6,6 +6,9 @@
 // catalogs. [Dialect.Mask] removes literals and comments without changing lineage,
 // so masked text can be stored, and used as a cache key, in place of the original.
 //
+// For compilers, [ParseExpression] gives an expression's full tree and [ParseQuery] a
+// query whose tables can be replaced. Parse does none of their work.
+//
 // # Edges
 //
 // An edge is direct when the source column appears in the expression that computes

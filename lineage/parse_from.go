@@ -209,6 +209,9 @@ func (p *parser) tableOrFunction() fromItem {
 	if name != nil && p.at("(") {
 		return p.tableFunction(name)
 	}
+	if p.mentions != nil && name != nil {
+		p.noteMention(name, start)
+	}
 	if p.has(postgresForms) {
 		p.accept("*") // With its descendants, which is the default.
 	}

@@ -38,6 +38,8 @@ type parser struct {
 	nesting int
 	rows    rowFinder
 
+	mentions *[]mention // Only ParseQuery asks for them.
+
 	statements  []*Statement
 	variables   map[string]bool // Declared so far in the script.
 	blockDepth  int

@@ -26,15 +26,11 @@ type Model struct {
 	Datasets   []*Dataset
 	Dimensions []*Dimension // Every field of every dataset.
 	Metrics    []*Metric
-}
 
-// Dataset is a table or a query.
-type Dataset struct {
-	Name        string
-	Description string
-	Table       string   // The source, if it is a table: dotted, without quotes.
-	Query       string   // The source, if it is a query.
-	Tables      []string // Table, or those that Query reads.
+	catalog  *catalog
+	columns  map[string][]Column
+	compiled map[*formula]*compiled
+	depth    int // Of the formulas being compiled.
 }
 
 // Dimension is a field to group or filter by.
@@ -67,7 +63,13 @@ type Source struct{ Table, Column string }
 type Column struct {
 	Name     string
 	Type     dialect.Type
+	Size     dialect.Size // Of a source's decimal.
 	IsMetric bool
+}
+
+// SourceColumn describes a column by its type's name in Iceberg, DuckDB or standard SQL.
+func SourceColumn(name, typeName string) Column {
+	return Column{Name: name, Type: dialect.TypeNamed(typeName), Size: dialect.SizeNamed(typeName)}
 }
 
 // Error is a fault in a model or a request, or the refusal of what can't be answered alike on every engine.
