@@ -34,8 +34,9 @@ bench:
 bench-lineage: build $(PEERS:%=$(TOOLS)/peers/%/installed)
 	python3 benchmarks/lineage_peers.py
 
-bench-contracts: build $(TOOLS)/peers/datacontract-cli/installed
+bench-contracts: build $(TOOLS)/peers/datacontract-cli/installed $(TOOLS)/peers/datacontract-duckdb/installed $(PYTHON)/installed
 	python3 benchmarks/contract_peers.py
+	$(PYTHON)/python benchmarks/verify_peer.py
 
 FUZZTIME ?= 30s
 fuzz:

@@ -85,6 +85,21 @@ class Lakehouse:
             time.sleep(0.1)
 
 
+def jdbc_catalog(seaweed, database):
+    jdbc = {
+        "catalog-name": "marts",
+        "driver-class": "org.postgresql.Driver",
+        "connection-url": f"jdbc:postgresql://{database}",
+        "connection-user": "postgres",
+        "default-warehouse-dir": f"s3://{seaweed_server.PLAIN_BUCKET}",
+    }
+    return (
+        {"connector.name": "iceberg", "iceberg.catalog.type": "jdbc"}
+        | {f"iceberg.jdbc-catalog.{key}": value for key, value in jdbc.items()}
+        | seaweed.trino_storage()
+    )
+
+
 def configuration(seaweed, database):
     return {
         "currency": "EUR",
@@ -117,19 +132,10 @@ def lakehouse(tmp_path_factory):
         postgres.client("psql", "postgres", script=JDBC_TABLES)
         database = f"127.0.0.1:{postgres.port}/postgres"
         (workspace.folder / "tributary.yaml").write_text(json.dumps(configuration(seaweed, database)))
-        jdbc = {
-            "catalog-name": "marts",
-            "driver-class": "org.postgresql.Driver",
-            "connection-url": f"jdbc:postgresql://{database}",
-            "connection-user": "postgres",
-            "default-warehouse-dir": f"s3://{seaweed_server.PLAIN_BUCKET}",
-        }
         catalogs = {
             "tpch": {"connector.name": "tpch"},
             "rest": seaweed.trino_catalog(),
-            "jdbc": {"connector.name": "iceberg", "iceberg.catalog.type": "jdbc"}
-            | {f"iceberg.jdbc-catalog.{key}": value for key, value in jdbc.items()}
-            | seaweed.trino_storage(),
+            "jdbc": jdbc_catalog(seaweed, database),
         }
         listener = {
             "connect-ingest-uri": f"http://127.0.0.1:{port}/",

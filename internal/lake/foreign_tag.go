@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 
 	"github.com/apache/iceberg-go/catalog"
 	"github.com/apache/iceberg-go/table"
@@ -20,6 +21,15 @@ var (
 // Tag points a tag at a snapshot, provided that the table is the one that was loaded and that its
 // schema and that tag are as they then were. Commits of data made meanwhile are kept.
 func (t *ForeignTable) Tag(ctx context.Context, name string, snapshot int64) error {
+	return t.moveTag(ctx, name, &snapshot, setRef(name, table.TagRef, snapshot))
+}
+
+// Untag removes a tag, on the same conditions.
+func (t *ForeignTable) Untag(ctx context.Context, name string) error {
+	return t.moveTag(ctx, name, nil, table.NewRemoveSnapshotRefUpdate(name))
+}
+
+func (t *ForeignTable) moveTag(ctx context.Context, name string, to *int64, updates ...table.Update) error {
 	if t.catalog == nil {
 		return ErrNoCatalog
 	}
@@ -28,7 +38,6 @@ func (t *ForeignTable) Tag(ctx context.Context, name string, snapshot int64) err
 		table.AssertTableUUID(metadata.TableUUID()), table.AssertCurrentSchemaID(t.CurrentSchema),
 		table.AssertRefSnapshotID(name, refOf(metadata, name)),
 	}
-	updates := []table.Update{setRef(name, table.TagRef, snapshot)}
 	const attempts = 5
 	for now, attempt := t, 1; ; attempt++ {
 		err := now.commit(ctx, requirements, updates)
@@ -40,7 +49,7 @@ func (t *ForeignTable) Tag(ctx context.Context, name string, snapshot int64) err
 		if now, loadErr = t.catalog.Table(ctx, t.table.Identifier()); loadErr != nil {
 			return errors.Join(err, loadErr)
 		}
-		if tagged := refOf(now.table.Metadata(), name); now.UUID == t.UUID && tagged != nil && *tagged == snapshot {
+		if now.UUID == t.UUID && reflect.DeepEqual(refOf(now.table.Metadata(), name), to) {
 			return nil
 		}
 		for _, requirement := range requirements {

@@ -127,7 +127,7 @@ func (v *verification) run(ctx context.Context) (fresh []verify.Verdict, err err
 	defer func() { err = errors.Join(err, catalogs.close()) }()
 	verifier := &verify.Verifier{
 		Started: v.started.Truncate(time.Microsecond), Now: v.now(), Memory: v.memory, Timeout: v.timeout,
-		SpillDir: v.Lake.SpillDir(), CopiesDir: CopiesDir(v.workspace, v.name),
+		SpillDir: v.Lake.SpillDir(), CopiesDir: CopiesDir(v.workspace, v.name), Program: program(),
 	}
 	var (
 		all     []verify.Verdict

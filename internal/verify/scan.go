@@ -39,7 +39,7 @@ func wholeNumber(text string) int64 {
 }
 
 func (e *examination) keyOf(m measure) string {
-	sum := sha256.Sum256(fmt.Append(nil, e.Dialect.Name, e.table.SchemaOf(e.head), m))
+	sum := sha256.Sum256(fmt.Append(nil, e.Program, e.Dialect.Name, e.table.SchemaOf(e.head), m))
 	return fmt.Sprintf("%x", sum[:12])
 }
 
@@ -51,9 +51,13 @@ func (e *examination) measure(ctx context.Context) error {
 	var wanted []measure
 	for _, p := range e.probes {
 		for _, m := range p.measures {
-			if value, ok := memo.Measures[e.keyOf(m)]; ok && memo.Snapshot == e.head.ID {
+			value, isMeasured := memo.Measures[e.keyOf(m)]
+			switch failure, isSame := memo.Failures[e.keyOf(m)], memo.Snapshot == e.head.ID; {
+			case isSame && isMeasured:
 				s.values[m] = value
-			} else if !slices.Contains(wanted, m) {
+			case isSame && failure != "":
+				s.failures[m], s.lasting = failure, append(s.lasting, m)
+			case !slices.Contains(wanted, m):
 				wanted = append(wanted, m)
 			}
 		}
@@ -64,7 +68,10 @@ func (e *examination) measure(ctx context.Context) error {
 			return err
 		}
 	}
-	memo.Snapshot, memo.Measures = e.head.ID, map[string]string{}
+	memo.Snapshot, memo.Measures, memo.Failures = e.head.ID, map[string]string{}, map[string]string{}
+	for _, m := range s.lasting {
+		memo.Failures[e.keyOf(m)] = s.failures[m]
+	}
 	for m, value := range s.values {
 		memo.Measures[e.keyOf(m)] = value
 	}
@@ -89,6 +96,7 @@ type scan struct {
 	*examination
 	db               *duck.DB
 	values, failures map[measure]string
+	lasting          []measure // Failures that more time or memory, or a mended disk, wouldn't help.
 }
 
 // spillFactor bounds the disk that a query may fill, as a multiple of its memory.
@@ -131,7 +139,9 @@ func (s *scan) run(ctx context.Context, wanted []measure) (err error) {
 	for _, m := range wanted {
 		if _, ok := s.values[m]; !ok && s.failures[m] == "" && ctx.Err() == nil {
 			if err := s.take(ctx, []measure{m}); err != nil {
-				s.failures[m] = s.explain(err)
+				if s.failures[m] = s.explain(err); isLasting(err) {
+					s.lasting = append(s.lasting, m)
+				}
 			}
 		}
 	}
@@ -175,6 +185,13 @@ var (
 	unknownColumn = regexp.MustCompile(`^Binder Error: Referenced column ("[^"\n]+") (?:was )?not found`)
 )
 
+func classOf(err error) string { return append(errorClass.FindStringSubmatch(err.Error()), "", "")[1] }
+
+func isLasting(err error) bool {
+	_, isRefusal := errors.AsType[refusal](err)
+	return isRefusal || slices.Contains([]string{"Parser", "Binder", "Catalog", "Conversion"}, classOf(err))
+}
+
 // explain keeps only the class of DuckDB's error, whose text may quote a row or the query.
 func (s *scan) explain(err error) string {
 	if own, ok := errors.AsType[refusal](err); ok {
@@ -186,7 +203,7 @@ func (s *scan) explain(err error) string {
 	if column := unknownColumn.FindStringSubmatch(err.Error()); column != nil {
 		return "the snapshot has no column " + column[1]
 	}
-	switch class := append(errorClass.FindStringSubmatch(err.Error()), "", "")[1]; class {
+	switch class := classOf(err); class {
 	case "":
 		return "DuckDB failed on it"
 	case "Out of Memory":

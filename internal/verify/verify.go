@@ -32,6 +32,7 @@ type Verifier struct {
 	Timeout   time.Duration // For each query.
 	SpillDir  string
 	CopiesDir string
+	Program   string // Tells this build from others, whose measures it doesn't take over.
 }
 
 // Subject is a contracted table.
@@ -60,6 +61,7 @@ type Memo struct {
 	UUID     string            `json:"uuid"`
 	Snapshot int64             `json:"snapshot"`
 	Measures map[string]string `json:"measures"` // Of that snapshot, by the hash of their SQL.
+	Failures map[string]string `json:"failures"` // Those that would fail again, with why.
 	Tag      *int64            `json:"tag"`      // Where we left it.
 	Writer   string            `json:"writer"`
 	Since    time.Time         `json:"since"`   // When the first snapshot held to that writer was committed.
@@ -94,7 +96,7 @@ func (v *Verifier) Verify(ctx context.Context, s Subject) (verdict Verdict) {
 		if verdict = v.attempt(ctx, s); !errors.Is(verdict.Cause, lake.ErrRaced) {
 			return verdict
 		}
-		s.Memo.UUID, s.Memo.Snapshot, s.Memo.Measures = verdict.Memo.UUID, verdict.Memo.Snapshot, verdict.Memo.Measures
+		s.Memo = verdict.Memo
 	}
 	verdict.Status, verdict.Reason, verdict.Standing = NotChecked, "the table kept changing while it was checked", Standing(s.Records)
 	return verdict
@@ -209,7 +211,10 @@ func (e *examination) placeTag(ctx context.Context) {
 		verdict.TagNotice = "the tag `verified` was removed"
 	}
 	if verdict.Standing == nil {
-		if hasTag {
+		// We take back only our own word: another's tag may be all that readers have.
+		if hasTag && verdict.TagNotice == "" && e.table.Untag(ctx, lake.VerifiedTag) == nil {
+			verdict.Memo.Tag = nil
+		} else if hasTag {
 			verdict.TagNotice = fmt.Sprintf("the tag `verified` is on snapshot %d, which Tributary doesn't hold to be verified", found.ID)
 		}
 		return

@@ -35,6 +35,7 @@ type bench struct {
 	catalog *lake.Foreign
 	memo    Memo
 	records []Record
+	writer  string // Of every snapshot, if it is known.
 	// meanwhile runs once, after the table is loaded.
 	meanwhile func()
 }
@@ -60,6 +61,12 @@ func (b *bench) asEngine(work func(*lake.Warehouse) error) {
 	require.NoError(b, warehouse.Close())
 }
 
+func (b *bench) table() *lake.ForeignTable {
+	table, err := b.catalog.Table(b.Context(), []string{"shop", physicalName})
+	require.NoError(b, err)
+	return table
+}
+
 func (b *bench) rename(from, to string) {
 	b.asEngine(func(w *lake.Warehouse) error { return w.RenameColumn(b.Context(), "shop."+physicalName, from, to) })
 }
@@ -73,13 +80,16 @@ func (b *bench) verify(dialect *lineage.Dialect, table, root string) Verdict {
 			Table: "lh.shop." + physicalName, Contract: contracts[0], Terms: contracts[0].Tables[0], Server: contract.Server{Database: "my-db", Schema: "shop"},
 		},
 		Dialect: dialect, Memo: b.memo, Records: b.records,
+		Principals: func(ctx context.Context, _ string) (map[int64]string, error) {
+			return map[int64]string{b.table().Snapshots[0].ID: b.writer}, ctx.Err()
+		},
 		Load: func(ctx context.Context) (*lake.ForeignTable, error) {
-			table, err := b.catalog.Table(ctx, []string{"shop", physicalName})
+			table := b.table()
 			if meanwhile := b.meanwhile; meanwhile != nil {
 				b.meanwhile = nil
 				meanwhile()
 			}
-			return table, err
+			return table, ctx.Err()
 		},
 	})
 	require.NoError(b, verdict.Cause)
@@ -278,6 +288,18 @@ func TestSchemaChanges(t *testing.T) {
 	b.meanwhile = func() { b.rename("email", "mail") }
 	v := b.verify(lineage.Trino, both, "")
 	require.Equal(t, []any{Broken, false}, []any{v.Status, v.TagAgrees}, "a rename during the scan is seen before the tag moves")
+}
+
+func TestTheTagIsWithdrawnIfTheOnlySnapshotWasAStrangers(t *testing.T) {
+	b := newBench(t)
+	const terms = "customProperties: [{property: writerPrincipal, value: shop_etl}]"
+	require.True(t, b.verify(lineage.Trino, "", terms).TagAgrees)
+	b.writer = "mallory"
+	v := b.verify(lineage.Trino, "", terms)
+	require.Equal(t, Broken, v.Status)
+	require.Nil(t, v.Standing)
+	_, err := b.table().Resolve(lake.VerifiedTag)
+	require.ErrorIs(t, err, lake.ErrNoSnapshot)
 }
 
 func TestTypes(t *testing.T) {
