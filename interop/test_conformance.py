@@ -1,0 +1,298 @@
+"""Random metrics give the same cents on DuckDB, Trino, Spark and PostgreSQL, at the verified snapshots.
+
+CONFORMANCE_SEED chooses other metrics and rows.
+"""
+
+import csv
+import io
+import json
+import os
+import random
+import sqlite3
+import subprocess
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+from zoneinfo import ZoneInfo
+
+import postgres_server
+import pyarrow as pa
+import pytest
+import random_metrics
+import spark_server
+import trino_server
+from pyiceberg.catalog.sql import SqlCatalog
+from random_metrics import metric
+from test_trino_lakehouse import JDBC_TABLES
+from workspace import BINARY, Workspace
+
+SEED = int(os.environ.get("CONFORMANCE_SEED", "1"))
+BRANDS = {"north": "eu", "south": "eu", "east": "tr"}
+COLUMNS = {"orders": random_metrics.ORDERS, "shops": random_metrics.SHOPS}
+ARROW = {"bigint": pa.int64(), "integer": pa.int32(), "text": pa.string(), "boolean": pa.bool_()}
+ARROW |= {"timestamptz": pa.timestamp("us", "UTC"), "timestamp": pa.timestamp("us")}
+ARROW |= {f"decimal({p},{s})": pa.decimal128(p, s) for p, s in [(18, 3), (18, 2), (12, 8)]}
+
+
+def arrow(table, rows):
+    return pa.Table.from_pylist(rows, pa.schema({name: ARROW[kind] for name, kind in COLUMNS[table].items()}))
+
+
+def contract(brand):
+    def described(table):
+        properties = [{"name": name} for name in COLUMNS[table]]
+        properties[0] |= {"required": True, "unique": True}
+        if table == "orders":
+            properties[2] |= {"classification": "pii"}
+        return {"name": table, "properties": properties}
+
+    return {
+        "apiVersion": "v3.1.0",
+        "kind": "DataContract",
+        "id": brand,
+        "version": "1.0.0",
+        "status": "active",
+        "servers": [{"server": "lakehouse", "type": "custom", "schema": brand}],
+        "schema": [described(table) for table in COLUMNS],
+    }
+
+
+def models(rng):
+    fields = ["orders.brand", "orders.channel", "orders.paid", "orders.placed", "orders.booked", "shops.city"]
+    local = random_metrics.metrics(rng, 24) + [
+        metric("first_order", "MIN(orders.placed)"),
+        metric("last_channel", "MAX(orders.channel)"),
+        metric("rent", "SUM(shops.rent)"),
+    ]
+    group = [
+        metric("net_revenue", "SUM(orders.gross - COALESCE(orders.refund, 0))", scale=2),
+        metric("basket", "net_revenue / COUNT(orders.id)", scale=2),
+        metric("customers", "COUNT(DISTINCT orders.customer)"),
+    ]
+    return [
+        random_metrics.model("local", "eu.orders", "eu.shops", fields, local),
+        random_metrics.model("group", "all.orders", "all.shops", ["orders.placed", "orders.customer"], group),
+    ]
+
+
+def literal(value):
+    return "null" if value is None else "'" + str(value).replace("'", "''") + "'"
+
+
+@dataclass
+class House:
+    workspace: Workspace
+    postgres: postgres_server.Postgres
+    rows: dict = field(default_factory=dict)  # By brand and table, as verified.
+    snapshots: dict = field(default_factory=dict)
+    engines: dict = field(default_factory=dict)
+
+    def sql(self, script):
+        self.postgres.client("psql", "postgres", "-v", "ON_ERROR_STOP=1", script=script)
+
+    def configure(self, *engines, serves=()):
+        def union(table, regions):
+            brands = [brand for brand, region in BRANDS.items() if region in regions]
+            return {f"lakehouse.{brand}.{table}": {"values": {"brand": brand}} for brand in brands}
+
+        unions = {f"eu.{table}": union(table, ["eu"]) for table in COLUMNS}
+        unions |= {f"all.{table}": union(table, ["eu", "tr"]) for table in COLUMNS}
+        named = {name: self.engines[name] | {"serves": name in serves} for name in [*engines, *serves]}
+        catalog = {"type": "sqlite", "path": "catalog.db", "region": "eu", "namespaces": BRANDS}
+        configuration = {"currency": "EUR", "contracts": "*.odcs.json", "catalogs": {"lakehouse": catalog}}
+        configuration["metrics"] = {"models": "*.ossie.json", "unions": unions, "engines": named}
+        (self.workspace.folder / "tributary.yaml").write_text(json.dumps(configuration))
+
+    def conform(self, model, exits=0):
+        arguments = ["metric", "conform", "--format", "json", "--model", f"{model}.ossie.json"]
+        done = self.run(*arguments)
+        assert done.returncode == exits, done.stdout + done.stderr
+        return json.loads(done.stdout)[0]
+
+    def run(self, *arguments):
+        return subprocess.run([BINARY, *arguments], cwd=self.workspace.folder, capture_output=True, text=True)
+
+    def query(self, *arguments):
+        return self.run("metric", "query", "--format", "csv", *arguments)
+
+    def write(self, rng):
+        """Commits the tables and verifies them, and then commits what must never show."""
+        folder = self.workspace.folder
+        catalog = SqlCatalog("lakehouse", uri=f"sqlite:///{folder}/catalog.db", warehouse=f"file://{folder}/w")
+        for brand in BRANDS:
+            catalog.create_namespace(brand)
+            (folder / f"{brand}.odcs.json").write_text(json.dumps(contract(brand)))
+            self.rows[brand] = {"orders": random_metrics.orders(rng, 300), "shops": random_metrics.shops(rng)}
+            for name, rows in self.rows[brand].items():
+                table = catalog.create_table((brand, name), arrow(name, rows).schema)
+                table.append(arrow(name, rows))
+                self.snapshots[f"lakehouse.{brand}.{name}"] = str(table.current_snapshot().snapshot_id)
+        self.configure()
+        self.workspace.tributary("contract", "verify")
+        for brand in BRANDS:
+            catalog.load_table((brand, "orders")).append(arrow("orders", self.rows[brand]["orders"]))
+        with catalog.load_table("north.orders").update_schema() as change:
+            change.rename_column("gross", "gross_amount")
+        self.workspace.tributary("contract", "verify", exits=3)
+
+    def share(self):
+        """Shows Trino and Spark the catalog, and gives PostgreSQL copies."""
+        with closing(sqlite3.connect(self.workspace.folder / "catalog.db")) as catalog:
+            columns = "catalog_name, table_namespace, table_name, metadata_location"
+            pointers = ", ".join(map(str, catalog.execute(f"select {columns} from iceberg_tables")))
+        script = f"{JDBC_TABLES} insert into iceberg_tables ({columns}) values {pointers};"
+        for brand, tables in self.rows.items():
+            script += f"create schema {brand};"
+            for name, rows in tables.items():
+                # A collation that sorts as people do, which the other engines don't.
+                kinds = ", ".join(f"{column} {kind}" for column, kind in COLUMNS[name].items())
+                kinds = kinds.replace(" text", ' text collate "en-x-icu"')
+                values = "), (".join(", ".join(map(literal, row.values())) for row in rows)
+                script += f"create table {brand}.{name} ({kinds}); insert into {brand}.{name} values ({values});"
+                snapshot = self.snapshots[f"lakehouse.{brand}.{name}"]
+                script += f"comment on table {brand}.{name} is 'Copied from snapshot {snapshot}';"
+        self.sql(script + "create role drifter superuser login; analyze;")
+
+
+@pytest.fixture(scope="module")
+def house(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("conformance"), random.Random(SEED)
+    with ExitStack() as servers:
+        # Sessions that don't set their own zone would be wrong.
+        settings = {"timezone": "America/Los_Angeles", "datestyle": "SQL, DMY"}
+        house = House(Workspace(folder), servers.enter_context(postgres_server.running(folder / "log", settings)))
+        house.write(rng)
+        house.share()
+        for model in models(rng):
+            (folder / f"{model['name']}.ossie.json").write_text(json.dumps(model, ensure_ascii=False))
+        database = f"127.0.0.1:{house.postgres.port}/postgres"
+        jdbc = {"catalog-name": "lakehouse", "driver-class": "org.postgresql.Driver"}
+        jdbc |= {"connection-url": f"jdbc:postgresql://{database}", "connection-user": "postgres"}
+        jdbc |= {"default-warehouse-dir": f"file://{folder}/w"}
+        for_trino = {f"iceberg.jdbc-catalog.{key}": value for key, value in jdbc.items()}
+        for_trino |= {"connector.name": "iceberg", "iceberg.catalog.type": "jdbc"}
+        for_spark = {"": "org.apache.iceberg.spark.SparkCatalog", ".type": "jdbc", ".jdbc.user": "postgres"}
+        for_spark |= {".uri": jdbc["connection-url"], ".warehouse": jdbc["default-warehouse-dir"]}
+        for_spark = {f"spark.sql.catalog.lakehouse{key}": value for key, value in for_spark.items()}
+        starts = [trino_server.running({"iceberg": for_trino}), spark_server.running(folder / "spark", for_spark)]
+        with ThreadPoolExecutor() as pool:
+            trino, spark = pool.map(servers.enter_context, starts)
+        kinds = {
+            "trino": {"engine": "trino", "mounts": {"iceberg": "lakehouse"}}
+            | {"live": {"url": trino.url, "user": "metrics"}},
+            "spark": {"engine": "databricks", "live": {"url": spark, "http_path": "sql", "token": "any-token"}},
+        }
+        for name, user in [("postgres", "postgres"), ("drifted", "drifter")]:
+            live = {"url": f"postgres://{user}@{database}"}
+            kinds[name] = {"engine": "postgres", "mounts": {"postgres": "lakehouse"}, "live": live}
+        for name, engine in kinds.items():
+            house.engines |= {f"{name}_{region}": engine | {"region": region} for region in ["eu", "tr"]}
+        yield house
+
+
+def test_random_metrics_agree(house):
+    house.configure("trino_eu", "spark_eu", "postgres_eu", "trino_tr")
+    verdict = house.conform("local")
+    assert "skipped" not in verdict
+    reference, *others = verdict["engines"]
+    assert [engine["name"] for engine in others] == ["trino_eu", "spark_eu", "postgres_eu"]
+    assert [engine["release"] for engine in others[:2]] == ["434", "4.1.2"]
+    assert {engine["figures"] for engine in others} == {reference["figures"]}
+    assert reference["figures"] > 5000
+    print(verdict["engines"])
+
+
+def test_regions_agree_when_combined(house):
+    house.configure("trino_eu", "spark_tr", "postgres_tr")
+    verdict = house.conform("group")
+    assert list(verdict["skipped"]) == ["customers"]
+    assert len({engine["figures"] for engine in verdict["engines"]}) == 1
+    read = {snapshot["table"]: snapshot["snapshot_id"] for snapshot in verdict["snapshots"]}
+    assert read == {table: id for table, id in house.snapshots.items() if table.endswith("orders")}
+
+
+@pytest.mark.parametrize("serves", [(), ("trino_eu", "spark_tr"), ("postgres_eu", "trino_tr")])
+def test_net_revenue_is_what_python_makes_of_the_verified_rows(house, serves):
+    totals = defaultdict(Decimal)
+    for row in (row for tables in house.rows.values() for row in tables["orders"]):
+        month = row["placed"] and row["placed"].astimezone(ZoneInfo(random_metrics.ZONE))
+        if row["gross"] is not None:
+            totals[f"{month:%Y-%m}-01" if month else ""] += row["gross"] - (row["refund"] or 0)
+    house.configure(serves=serves)
+    done = house.query("--metrics", "net_revenue", "--by", "orders.placed:month")
+    assert done.returncode == 0, done.stderr
+    got = {month: Decimal(net) for month, net in list(csv.reader(io.StringIO(done.stdout)))[1:] if net}
+    assert got == {month: net.quantize(Decimal("0.01"), ROUND_HALF_UP) for month, net in totals.items()}
+    assert f"snapshot {house.snapshots['lakehouse.east.orders']}," in done.stderr
+    assert all(f"on {engine})" in done.stderr for engine in serves)
+
+
+# Each shadows one of PostgreSQL's own functions, for one role.
+DRIFTS = {
+    "weeks that start on Sunday": """
+        create function drift.date_trunc(unit text, at timestamp) returns timestamp return case unit
+            when 'week' then pg_catalog.date_trunc(unit, at + interval '1 day') - interval '1 day'
+            else pg_catalog.date_trunc(unit, at) end""",
+    "sums of rounded rows": """
+        create function drift.add(total numeric, amount numeric) returns numeric strict
+            return round(total, 2) + round(amount, 2);
+        create aggregate drift.sum(numeric) (sfunc = drift.add, stype = numeric)""",
+}
+
+
+@pytest.mark.parametrize("drift", DRIFTS)
+def test_a_planted_drift_blocks_the_version(house, drift):
+    house.sql(f"create schema drift; {DRIFTS[drift]}; alter role drifter set search_path = drift, pg_catalog")
+    house.configure("postgres_eu", "drifted_tr")
+    try:
+        _, sound, drifted = house.conform("group", exits=3)["engines"]
+        assert (sound["different"], drifted["name"]) == (0, "drifted_tr")
+        assert {difference["metric"] for difference in drifted["differences"]} == {"net_revenue", "basket"}
+        blocked = house.query("--metrics", "net_revenue")
+        assert (blocked.returncode, blocked.stdout) == (3, "")
+        assert "drifted_tr disagrees with DuckDB" in blocked.stderr
+        assert house.query("--metrics", "rent").returncode == 0
+
+        # Being out of reach is no acquittal.
+        house.sql("alter role drifter nologin")
+        house.conform("group", exits=3)
+    finally:
+        house.sql("drop schema drift cascade; alter role drifter login")
+        house.conform("group")
+    assert house.query("--metrics", "net_revenue").returncode == 0
+
+
+def test_an_engine_that_cannot_pin_is_refused(house):
+    verified = house.snapshots["lakehouse.east.orders"]
+    house.configure(serves=["postgres_tr"])
+    house.sql("comment on table east.orders is 'snapshot 7'")
+    try:
+        done = house.query("--metrics", "net_revenue")
+        assert (done.returncode, done.stdout) == (3, "")
+        assert f"holds snapshot 7 of lakehouse.east.orders, and the verified one is {verified}" in done.stderr
+        house.conform("group", exits=4)
+    finally:
+        house.sql(f"comment on table east.orders is 'snapshot {verified}'")
+
+    house.engines["latest_tr"] = house.engines["spark_tr"] | {"pin": "main"}
+    house.configure(serves=["latest_tr"])
+    done = house.query("--metrics", "net_revenue")
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "has changed since snapshot" in done.stderr
+
+
+def test_a_copy_reloaded_during_the_query_is_refused(house):
+    verified = house.snapshots["lakehouse.east.orders"]
+    house.sql(f"""
+        create schema drift;
+        create function drift.add(total numeric, amount numeric) returns numeric strict language plpgsql as $$
+            begin comment on table east.orders is 'snapshot {verified}'; return total + amount; end $$;
+        create aggregate drift.sum(numeric) (sfunc = drift.add, stype = numeric);
+        alter role drifter set search_path = drift, pg_catalog""")
+    house.configure(serves=["drifted_tr"])
+    done = house.query("--metrics", "net_revenue")
+    house.sql("drop schema drift cascade")
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "changed during the query" in done.stderr
