@@ -16,6 +16,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -135,7 +136,7 @@ func (r *Resolved) aggregate(ctx context.Context, most int, engineFor func(regio
 
 func (s share) rows(ctx context.Context, e engine, most int) (rows metric.Rows, err error) {
 	err = e.aggregate(ctx, s, func(cells []*string) error {
-		if rows = append(rows, cells); len(rows) > most {
+		if rows = append(rows, s.part.Restore(cells)); len(rows) > most {
 			return errors.New("too many rows")
 		}
 		return nil
@@ -149,7 +150,7 @@ func (s share) rows(ctx context.Context, e engine, most int) (rows metric.Rows, 
 }
 
 func (r *Resolved) finish(shares []metric.Rows) (*metric.Result, error) {
-	result, err := r.Plan.Finish(shares...)
+	result, err := r.Plan.Finish(slices.Concat(shares...))
 	if broken, ok := errors.AsType[*metric.KeyError](err); ok {
 		return nil, &Refusal{BrokenKey, broken.Error()}
 	}

@@ -46,7 +46,7 @@ func (*embedded) name() string { return config.DuckDB }
 
 func (e *embedded) aggregate(ctx context.Context, s share, visit ingest.VisitTexts) error {
 	return e.use(ctx, s.tables(), func(db *duck.DB, selects map[string]string) error {
-		query, err := s.plan.SQL(dialect.DuckDB, s.bind(dialect.DuckDB, func(t *Table) (string, error) { return "(" + selects[t.Table] + ")", nil }))
+		query, err := s.part.SQL(dialect.DuckDB, s.bind(dialect.DuckDB, func(t *Table) (string, error) { return "(" + selects[t.Table] + ")", nil }))
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ type remote struct {
 func (r *remote) name() string { return r.Name }
 
 func (r *remote) aggregate(ctx context.Context, s share, visit ingest.VisitTexts) error {
-	query, err := s.plan.SQL(r.dialect, s.bind(r.dialect, r.spell))
+	query, err := s.part.SQL(r.dialect, s.bind(r.dialect, r.spell))
 	if err != nil {
 		return err
 	}

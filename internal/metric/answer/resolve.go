@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"tributary/internal/config"
-	"tributary/internal/dialect"
 	"tributary/internal/metric"
 )
 
@@ -118,57 +117,6 @@ func (m *Metrics) columnsIn(table *Table, sources []metric.Source) (columns []st
 	}
 	slices.Sort(columns)
 	return slices.Compact(columns)
-}
-
-// share is one region's part of a request.
-type share struct {
-	region    string
-	plan      *metric.Plan
-	relations map[string]relation // By the model's name for each, in lower case.
-}
-
-func divide(plan *metric.Plan, relations map[string]relation) (shares []share, err error) {
-	var regions []string
-	for _, r := range relations {
-		regions = append(regions, r.regions()...)
-	}
-	slices.Sort(regions)
-	if regions = slices.Compact(regions); len(regions) == 0 {
-		regions = []string{config.Group}
-	}
-	if len(regions) > 1 {
-		if err := plan.AddsUp(); err != nil {
-			return nil, refuse(AcrossRegions, "%v", err)
-		}
-		for _, dataset := range plan.Datasets {
-			if dataset.Query != "" || !slices.Equal(relations[strings.ToLower(dataset.Table)].regions(), regions) {
-				return nil, refuse(AcrossRegions, "dataset %s is not a table in each of %s", dataset.Name, strings.Join(regions, ", "))
-			}
-		}
-	}
-	for _, region := range regions {
-		s := share{region, plan, map[string]relation{}}
-		for name, r := range relations {
-			s.relations[name] = r.in(region)
-		}
-		shares = append(shares, s)
-	}
-	return shares, nil
-}
-
-// tables lists the stored tables, sorted.
-func (s share) tables() (tables []*Table) {
-	for _, r := range s.relations {
-		for _, p := range r.parts {
-			tables = append(tables, p.table)
-		}
-	}
-	slices.SortFunc(tables, func(a, b *Table) int { return strings.Compare(a.Table, b.Table) })
-	return slices.Compact(tables)
-}
-
-func (s share) bind(d dialect.Dialect, stored func(*Table) (string, error)) metric.Bind {
-	return func(name string) (string, error) { return s.relations[strings.ToLower(name)].sql(d, stored) }
 }
 
 // View is one SELECT that gives the result by itself, on a configured engine that can name the snapshots.

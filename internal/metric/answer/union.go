@@ -82,31 +82,28 @@ func (p part) columns() (columns []duck.Column, err error) {
 	return columns, nil
 }
 
-// common keeps the columns that both have. It drops one whose kinds differ, such as a float
-// and a decimal or a zoned and an unzoned time, since each engine would convert it in its own way.
+// common keeps the columns that both have. It drops one that no type holds exactly, such as a
+// float and a decimal or a zoned and an unzoned time, since each engine would convert it in its own way.
 func common(ours, theirs []duck.Column) (both []duck.Column) {
 	for _, column := range ours {
 		i := slices.IndexFunc(theirs, func(other duck.Column) bool { return strings.EqualFold(other.Name, column.Name) })
 		if i < 0 {
 			continue
 		}
+		x, y := dialect.SizeNamed(column.Type), dialect.SizeNamed(theirs[i].Type)
+		whole, scale := max(x.Whole(), y.Whole()), max(x.Scale, y.Scale)
 		switch a, b := dialect.TypeNamed(column.Type), dialect.TypeNamed(theirs[i].Type); {
 		case column.Type == theirs[i].Type:
 		case a == dialect.Integer && b == dialect.Integer:
 			column.Type = "BIGINT"
-		case a.IsNumber() && b.IsNumber():
-			column.Type = fmt.Sprintf("DECIMAL(38,%d)", max(scaleOf(column.Type), scaleOf(theirs[i].Type)))
+		case a.IsNumber() && b.IsNumber() && whole+scale <= dialect.MaxDigits:
+			column.Type = fmt.Sprintf("DECIMAL(%d,%d)", whole+scale, scale)
 		default:
 			continue
 		}
 		both = append(both, column)
 	}
 	return both
-}
-
-func scaleOf(duckType string) (scale int) {
-	_, _ = fmt.Sscanf(strings.ReplaceAll(duckType, " ", ""), "DECIMAL(%d,%d)", new(int), &scale) // An integer has none.
-	return scale
 }
 
 func (r relation) regions() (regions []string) {
@@ -117,8 +114,13 @@ func (r relation) regions() (regions []string) {
 	return slices.Compact(regions)
 }
 
-// in keeps the parts that are in a region.
+func (r relation) isGroups() bool { return slices.Equal(r.regions(), []string{config.Group}) }
+
+// in keeps the parts that a region reads.
 func (r relation) in(region string) relation {
+	if r.isGroups() {
+		return r
+	}
 	r.parts = slices.DeleteFunc(slices.Clone(r.parts), func(p part) bool { return p.table.Region != region })
 	return r
 }
@@ -150,7 +152,7 @@ func (r relation) sql(d dialect.Dialect, stored func(*Table) (string, error)) (s
 func typesOf(columns []duck.Column) []metric.Column {
 	typed := make([]metric.Column, len(columns))
 	for i, column := range columns {
-		typed[i] = metric.Column{Name: column.Name, Type: dialect.TypeNamed(column.Type)}
+		typed[i] = metric.SourceColumn(column.Name, column.Type)
 	}
 	return typed
 }
