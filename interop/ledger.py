@@ -33,8 +33,8 @@ class Ledger:
         files = {
             "bill": f"USAGE_DATE,USAGE_TYPE,CURRENCY,USAGE_IN_CURRENCY\n2026-03-02,compute,EUR,{n}.00\n",
             "metering": "START_TIME,WAREHOUSE_NAME,CREDITS_USED_COMPUTE\n2026-03-02 00:00,W,1\n",
-            "queries": "QUERY_ID,USER_NAME,WAREHOUSE_NAME,WAREHOUSE_SIZE,EXECUTION_STATUS,END_TIME,EXECUTION_TIME\n"
-            f"q{n},ann,W,S,SUCCESS,2026-03-02 00:10,1000\n",
+            "queries": "QUERY_ID,USER_NAME,WAREHOUSE_NAME,WAREHOUSE_SIZE,EXECUTION_STATUS,END_TIME,"
+            f"EXECUTION_TIME\nq{n},ann,W,S,SUCCESS,2026-03-02 00:10,1000\n",
         }
         for feed, content in files.items():
             file = self.workspace.folder / "exports" / feed / f"{n:04}.csv"
@@ -44,7 +44,8 @@ class Ledger:
     def published(self) -> int:
         """Returns the number of exports that gold shows, and fails if its tables disagree."""
         (row,) = self.workspace.rows("""select (select sum(amount) from gold.chargeback),
-            (select sum(bill) from gold.reconciliation), (select sum(statements) from gold.source_freshness)""")
+            (select sum(bill) from gold.reconciliation),
+            (select sum(statements) from gold.source_freshness)""")
         if len({Decimal(cell) for cell in row}) != 1:
             raise AssertionError(f"gold mixes runs: {row}")
         return int(Decimal(row[0]))

@@ -54,7 +54,8 @@ def gcs() -> Iterator[Store]:
 @contextmanager
 def azure() -> Iterator[Store]:
     port, key = free_port(), base64.b64encode(b"test-key").decode()
-    options = f"--blobHost 127.0.0.1 --blobPort {port} --inMemoryPersistence --disableTelemetry --skipApiVersionCheck --silent"
+    options = f"--blobHost 127.0.0.1 --blobPort {port} --inMemoryPersistence"
+    options += " --disableTelemetry --skipApiVersionCheck --silent"
     program = TOOLS / "azurite" / "node_modules" / ".bin" / "azurite-blob"
     with serving(port, [str(program), *options.split()], {"AZURITE_ACCOUNTS": f"test:{key}"}):
         credential = {"account_name": "test", "account_key": key}
