@@ -3,6 +3,7 @@
 package ingest
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -106,6 +107,22 @@ from (
     join bronze.loads as loads on raws.load_id = loads.load_id
     where %s
 ) as parsed`, strings.Join(names, ", "), strings.Join(problems, " "), strings.Join(values, ", "), f.Table(), wanted)
+}
+
+var types = map[value.Kind]string{
+	value.Number: "decimal(38, 12)", value.Seconds: "decimal(38, 12)", value.Integer: "bigint", value.Time: "timestamp", value.Date: "date",
+}
+
+// Unused is Typed for a feed that no source has, and takes no time to plan.
+func (f Feed) Unused() string {
+	columns := []duck.Column{
+		{Name: "source", Type: "varchar"}, {Name: "load_id", Type: "bigint"}, {Name: "path_rank", Type: "integer"}, {Name: "file", Type: "varchar"},
+		{Name: "line", Type: "bigint"}, {Name: "position", Type: "bigint"}, {Name: "extra", Type: "varchar"},
+	}
+	for _, column := range f.Columns {
+		columns = append(columns, duck.Column{Name: column.Name, Type: cmp.Or(types[column.Kind], "varchar")})
+	}
+	return duck.Empty(append(columns, duck.Column{Name: "problem", Type: "varchar"}))
 }
 
 // Functions returns those that Typed calls.

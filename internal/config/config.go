@@ -19,6 +19,7 @@ const (
 // Config is a workspace.
 type Config struct {
 	Dir        string `json:"-"` // Paths are relative to it.
+	Digest     string `json:"-"` // Changes with any setting but a secret.
 	Currency   string
 	Rates      []string
 	Exchange   string // average or closing.

@@ -1,7 +1,9 @@
 package config
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -51,6 +53,7 @@ func Load(file string) (*Config, error) {
 		return nil, r.err
 	}
 	config.Dir = dir
+	config.Digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", strings.NewReplacer(r.secrets...).Replace(string(content)), r.expanded)))
 	return config, nil
 }
 

@@ -50,6 +50,9 @@ func Unknown(kind, name string, known []string) string {
 type reader struct {
 	file string
 	err  *Error
+
+	secrets  []string // Pairs of one that is written out, and what hides it.
+	expanded []string // The values of variables.
 }
 
 func (r *reader) fail(at *yaml.Node, format string, args ...any) {
@@ -128,6 +131,7 @@ func (r *reader) text(node *yaml.Node) string {
 		if !ok {
 			r.fail(node, "%s is not set in the environment", reference)
 		}
+		r.expanded = append(r.expanded, value)
 		return value
 	})
 }

@@ -32,6 +32,9 @@ func (r *reader) secret(node *yaml.Node) Secret {
 	if node = resolve(node); node.Kind != yaml.ScalarNode || node.Tag == "!!null" {
 		r.fail(node, "expected a single value here")
 	}
+	if !variable.MatchString(node.Value) && node.Value != "" {
+		r.secrets = append(r.secrets, node.Value, "\x00")
+	}
 	return Secret{func() (string, error) {
 		late := reader{file: r.file}
 		if text := late.text(node); late.err == nil {

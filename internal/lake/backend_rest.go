@@ -22,16 +22,16 @@ type restBackend struct{ *connection }
 
 func (b restBackend) close() error { return b.release() }
 
-var firstPause = 200 * time.Millisecond
+var firstPause = 100 * time.Millisecond
 
-// retried tries again what failed for a reason that may pass.
+// retried tries a write again if it failed for a reason that may pass. The transport repeats reads.
 func retried[T any](ctx context.Context, try func() (T, error)) (T, error) {
 	pace := backoff.NewExponentialBackOff()
 	pace.InitialInterval, pace.Multiplier = firstPause, 3
 	return backoff.Retry(ctx, func() (T, error) {
 		result, err := try()
 		for _, lasting := range []error{
-			ErrOvertaken, catalog.ErrNoSuchTable, catalog.ErrTableAlreadyExists, catalog.ErrNamespaceAlreadyExists,
+			ErrOvertaken, ErrUnavailable, catalog.ErrNoSuchTable, catalog.ErrTableAlreadyExists, catalog.ErrNamespaceAlreadyExists,
 			rest.ErrBadRequest, rest.ErrForbidden,
 		} {
 			if errors.Is(err, lasting) {
@@ -43,7 +43,7 @@ func retried[T any](ctx context.Context, try func() (T, error)) (T, error) {
 }
 
 func (b restBackend) load(ctx context.Context, id table.Identifier) (*table.Table, error) {
-	tbl, err := retried(ctx, func() (*table.Table, error) { return b.LoadTable(ctx, id) })
+	tbl, err := b.LoadTable(ctx, id)
 	if errors.Is(err, catalog.ErrNoSuchTable) {
 		return nil, nil
 	}
@@ -114,7 +114,7 @@ func (b restBackend) send(ctx context.Context, c *change, updates []table.Update
 		now, loadErr := b.LoadTable(ctx, id)
 		switch {
 		case loadErr != nil:
-			return nil, err
+			return nil, backoff.Permanent(err)
 		case agree(now.Metadata(), wanted, table.MainBranch) && agree(now.Metadata(), wanted, VerifiedTag):
 			return now, nil
 		case !agree(now.Metadata(), before, table.MainBranch):

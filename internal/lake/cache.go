@@ -64,17 +64,17 @@ func download(ctx context.Context, tbl *table.Table, file dataFile) (err error) 
 	return os.Rename(to.Name(), file.path)
 }
 
-func upload(ctx context.Context, tbl *table.Table, file dataFile) (err error) {
+func upload(ctx context.Context, tbl *table.Table, path, location string) (err error) {
 	storage, err := tbl.FS(ctx)
 	if err != nil {
 		return err
 	}
-	from, err := os.Open(file.path)
+	from, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, from.Close()) }()
-	to, err := storage.(icebergio.WriteFileIO).Create(file.recorded)
+	to, err := storage.(icebergio.WriteFileIO).Create(location)
 	if err != nil {
 		return err
 	}

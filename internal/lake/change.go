@@ -1,9 +1,14 @@
 package lake
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
-	"path"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
@@ -75,46 +80,75 @@ func (c *change) evolve(want *iceberg.Schema) error {
 	})
 }
 
-// hold adds a snapshot with exactly these files, unless the current one has them.
-func (s *store) hold(ctx context.Context, c *change, files []dataFile, summary iceberg.Properties) error {
-	head, err := s.version(ctx, c.name, c.next, c.next.CurrentSnapshot())
+// hold adds a snapshot with exactly these files, unless the current one has them. It shares
+// no manifest with its parent, which makes it quick to write and plain to expire.
+func (s *store) hold(ctx context.Context, c *change, files []dataFile, run string) error {
+	wanted := listing{Folder: trimmed(c.next.Location()) + "/data/"}
+	var locations []string
+	for _, file := range slices.SortedFunc(slices.Values(files), func(a, b dataFile) int { return cmp.Compare(a.path, b.path) }) {
+		if file.recorded == "" {
+			info, err := os.Stat(file.path)
+			if err == nil && s.place.Remote != nil {
+				err = upload(ctx, c.next, file.path, wanted.Folder+info.Name())
+			}
+			if err != nil {
+				return err
+			}
+			file.size = info.Size()
+		}
+		name := filepath.Base(file.path)
+		wanted.Files, locations = append(wanted.Files, listedFile{name, file.partition, file.size}), append(locations, wanted.Folder+name)
+	}
+	encoded, err := json.Marshal(wanted)
 	if err != nil {
 		return err
 	}
-	missing := make(map[string]dataFile, len(files))
-	for _, file := range files {
-		// The files of a lake that was moved are recorded again, where they now are.
-		if file.recorded == "" || s.place.Remote == nil {
-			file.recorded = s.dataLocation(c) + path.Base(file.path)
-		}
-		missing[file.recorded] = file
-	}
-	var remove, add []string
-	for _, file := range head.files {
-		if _, isWanted := missing[file.recorded]; !isWanted {
-			remove = append(remove, file.recorded)
-		}
-		delete(missing, file.recorded)
-	}
-	if len(remove)+len(missing) == 0 && c.next.CurrentSnapshot() != nil && head.schema.ID == c.next.Schema().ID {
+	parent := c.next.CurrentSnapshot()
+	if parent != nil && parent.Summary.Properties[listingProperty] == string(encoded) && *parent.SchemaID == c.next.Schema().ID {
 		return nil
 	}
-	for _, file := range missing {
-		if add = append(add, file.recorded); s.place.Remote != nil {
-			if err := upload(ctx, c.next, file); err != nil {
-				return err
+	blank, err := c.blank()
+	if err != nil {
+		return err
+	}
+	summary := iceberg.Properties{"tributary.run": run, listingProperty: string(encoded)}
+	if err := blank.transact(func(tx *table.Transaction) error { return tx.AddFiles(ctx, locations, summary, true) }); err != nil {
+		return err
+	}
+	snapshot := *blank.next.CurrentSnapshot()
+	snapshot.SchemaID = &c.next.Schema().ID
+	if parent != nil {
+		snapshot.ParentSnapshotID = &parent.SnapshotID
+		snapshot.Summary = &table.Summary{Operation: table.OpOverwrite, Properties: snapshot.Summary.Properties}
+	}
+	return c.apply(table.NewAddSnapshotUpdate(&snapshot), setRef(table.MainBranch, table.BranchRef, snapshot.SnapshotID))
+}
+
+// blank is the table with no rows, and with every column that it ever had, as iceberg-go
+// refuses to list a file that has a dropped one.
+func (c *change) blank() (*change, error) {
+	var updates []table.Update
+	if c.next.CurrentSnapshot() != nil {
+		updates = append(updates, table.NewRemoveSnapshotRefUpdate(table.MainBranch))
+	}
+	fields := c.next.Schema().Fields()
+	for _, schema := range c.next.Metadata().Schemas() {
+		for _, field := range schema.Fields() {
+			if !slices.ContainsFunc(fields, func(f iceberg.NestedField) bool { return f.ID == field.ID }) {
+				field.Name = fmt.Sprint(field.Name, "_dropped_", field.ID)
+				fields = append(fields, field)
 			}
 		}
 	}
-	return c.transact(func(tx *table.Transaction) error {
-		if len(remove) == 0 {
-			return tx.AddFiles(ctx, add, summary, true)
-		}
-		return tx.ReplaceDataFiles(ctx, remove, add, summary)
-	})
+	if len(fields) > c.next.Schema().NumFields() {
+		updates = append(updates, table.NewAddSchemaUpdate(iceberg.NewSchema(math.MaxInt32, fields...)), table.NewSetCurrentSchemaUpdate(-1))
+	}
+	blank := newChange(c.name, c.next)
+	if updates == nil {
+		return blank, nil
+	}
+	return blank, blank.apply(updates...)
 }
-
-func (s *store) dataLocation(c *change) string { return trimmed(c.next.Location()) + "/data/" }
 
 // tag moves a tag once the run is published.
 func (c *change) tag(name string, snapshot int64) {

@@ -92,16 +92,16 @@ func (w *Writer) copyTable(ctx context.Context, db *duck.DB, run *Lake, name str
 			return 0, err
 		}
 	}
-	if err := w.hold(ctx, draft.change, draft.files, nil); err != nil {
+	if err := w.hold(ctx, draft.change, draft.files, w.run); err != nil {
 		return 0, err
 	}
 	return draft.change.next.CurrentSnapshot().SnapshotID, nil
 }
 
 func definitionOf(name string, tbl *table.Table, version Version) Definition {
-	def := Definition{Name: name, Comment: tbl.Properties()["comment"], Meanings: map[string]string{}}
+	def := Definition{Name: name, Comment: tbl.Properties()["comment"], Columns: version.columns(), Meanings: map[string]string{}}
 	for _, field := range version.schema.Fields() {
-		def.Columns, def.Meanings[field.Name] = append(def.Columns, duck.Column{Name: field.Name, Type: duckType(field.Type)}), field.Doc
+		def.Meanings[field.Name] = field.Doc
 	}
 	if spec := tbl.Spec(); spec.NumFields() > 0 {
 		def.PartitionedBy = spec.Field(0).Name

@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,7 @@ type Draft struct {
 }
 
 func (s *store) draft(ctx context.Context, def Definition, c *change, base *table.Snapshot, stageDir string) (*Draft, error) {
-	before, err := s.version(ctx, def.Name, c.next, base)
+	before, err := s.version(def.Name, c.next, base)
 	if err == nil {
 		err = s.fetch(ctx, def.Name, c.next, before)
 	}
@@ -92,11 +93,30 @@ func (d *Draft) Add(ctx context.Context, db *duck.DB, query string) (rows int64,
 			return err
 		}
 		_, partition, _ := strings.Cut(strings.TrimPrefix(filepath.Dir(staged), stage), "=")
+		if same, ok := d.replacedBy(staged, partition); ok {
+			d.files = append(d.files, same)
+			return nil
+		}
 		// Names are flat because engines disagree on escapes in partition folders.
 		path := d.newPath()
 		d.include(path, partition)
 		return os.Rename(staged, path)
 	})
+}
+
+// replacedBy finds a dropped file with the same bytes as a new one. Keeping it spares the table a commit.
+func (d *Draft) replacedBy(staged, partition string) (dataFile, bool) {
+	info, err := os.Stat(staged)
+	for _, old := range d.Before.files {
+		if err != nil || old.partition != partition || old.size != info.Size() || old.size > tinyFile*8 || slices.Contains(d.files, old) {
+			continue
+		}
+		before, _ := os.ReadFile(old.path)
+		if now, err := os.ReadFile(staged); err == nil && bytes.Equal(before, now) {
+			return old, true
+		}
+	}
+	return dataFile{}, false
 }
 
 // Delete removes the rows that meet a condition, and rewrites only the files that have some.

@@ -20,6 +20,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"tributary/internal/config"
+	"tributary/internal/duck"
 )
 
 // Format is the version of the lake's layout and of the tables that can't be rebuilt.
@@ -56,7 +57,6 @@ type record struct {
 	Format    int               `json:"format"`
 	Root      string            `json:"root"`
 	Run       string            `json:"run,omitempty"`
-	Count     int               `json:"count"` // Of the records so far.
 	State     map[string]string `json:"state,omitempty"`
 	Snapshots map[string]int64  `json:"snapshots"`
 	// Pins holds the snapshots of earlier runs that stay readable, by name.
@@ -64,7 +64,7 @@ type record struct {
 }
 
 func (r record) next() record {
-	r.Format, r.Count, r.Snapshots, r.Pins = Format, r.Count+1, maps.Clone(r.Snapshots), maps.Clone(r.Pins)
+	r.Format, r.Snapshots, r.Pins = Format, maps.Clone(r.Snapshots), maps.Clone(r.Pins)
 	return r
 }
 
@@ -175,6 +175,15 @@ func (l *Lake) Read(ctx context.Context, name string) (Version, error) {
 	return version, l.fetch(ctx, name, tbl, version)
 }
 
+// Columns returns those of a table that can be read.
+func (l *Lake) Columns(ctx context.Context, name string) ([]duck.Column, error) {
+	_, version, err := l.published(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return version.columns(), nil
+}
+
 // published returns a version whose files may not be on this machine.
 func (l *Lake) published(ctx context.Context, name string) (*table.Table, Version, error) {
 	tbl, err := l.table(ctx, name)
@@ -190,6 +199,6 @@ func (l *Lake) published(ctx context.Context, name string) (*table.Table, Versio
 	if snapshot == nil {
 		return nil, Version{}, fmt.Errorf("%s has no published snapshot of %s", l.place, name)
 	}
-	version, err := l.version(ctx, name, tbl, snapshot)
+	version, err := l.version(name, tbl, snapshot)
 	return tbl, version, err
 }

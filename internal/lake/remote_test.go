@@ -17,7 +17,7 @@ import (
 	"tributary/internal/lake/standin"
 )
 
-func init() { firstPause = time.Millisecond }
+func init() { firstPause = 100 * time.Microsecond }
 
 func newRemoteBench(t *testing.T) (*bench, *standin.Server) {
 	server := standin.Start(t, standin.Options{ClientID: "id", ClientSecret: "secret"})

@@ -47,7 +47,6 @@ type store struct {
 	dir   string
 
 	tables    sync.Map // By name: each is loaded once, so that a commit notices another writer.
-	manifests sync.Map // Their files, by path.
 }
 
 func openStore(ctx context.Context, place Place, writable bool) (s *store, err error) {

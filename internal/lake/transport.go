@@ -65,7 +65,7 @@ func (t restTransport) RoundTrip(request *http.Request) (*http.Response, error) 
 
 func (t restTransport) repeat(request *http.Request) (*http.Response, error) {
 	delays := backoff.NewExponentialBackOff()
-	delays.InitialInterval, delays.Multiplier = 100*time.Millisecond, 2
+	delays.InitialInterval, delays.Multiplier = firstPause, 2
 	var last *http.Response
 	_, err := backoff.Retry(request.Context(), func() (_ any, err error) {
 		if last, err = t.once(request); err != nil {

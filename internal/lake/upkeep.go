@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -95,15 +96,8 @@ func (w *Writer) removeOrphans(ctx context.Context) error {
 		if err != nil || tbl == nil {
 			return err
 		}
-		// Each pinned snapshot is slow to list, so a table with many is swept less often.
-		if !w.isDue(name, len(tbl.Metadata().Snapshots())) {
-			return nil
-		}
-		needed, err := w.filesOf(ctx, tbl)
-		if err != nil {
-			return err
-		}
-		err = sweep(icebergio.LocalFS{}, w.tableDir(name), func(file string, _ time.Time) bool { return !needed[file] && isTableFile(file) })
+		isOrphan := orphansOf(tbl)
+		err = sweep(icebergio.LocalFS{}, w.tableDir(name), func(file string, _ time.Time) bool { return isOrphan(file) })
 		if err != nil || w.place.Remote == nil {
 			return err
 		}
@@ -113,55 +107,56 @@ func (w *Writer) removeOrphans(ctx context.Context) error {
 		}
 		for _, folder := range []string{"/data", "/metadata"} {
 			err = errors.Join(err, sweep(storage.(icebergio.ListableIO), trimmed(tbl.Location())+folder, func(file string, changed time.Time) bool {
-				return !needed[file] && isTableFile(file) && changed.Before(w.started.Add(-clockSkew))
+				return isOrphan(file) && changed.Before(w.started.Add(-clockSkew))
 			}))
 		}
 		return err
 	})
 }
 
-// isDue spreads the tables over the runs.
-func (w *Writer) isDue(name string, snapshots int) bool {
-	return (w.record.Count+len(name))%max(1, snapshots/3) == 0
-}
-
 // removeUncommitted deletes what this run wrote in vain, which may have filled the disk.
 func (w *Writer) removeUncommitted(ctx context.Context) error {
 	return each(w.drafted, func(name string) error {
 		tbl, err := w.table(ctx, name)
-		needed := map[string]bool{}
-		if err == nil && tbl != nil {
-			needed, err = w.filesOf(ctx, tbl)
-		}
 		if err != nil {
 			return err
 		}
+		isOrphan := isTableFile
+		if tbl != nil {
+			isOrphan = orphansOf(tbl)
+		}
 		return sweep(icebergio.LocalFS{}, w.tableDir(name), func(file string, changed time.Time) bool {
-			return !needed[file] && !changed.Before(w.started)
+			return isOrphan(file) && !changed.Before(w.started)
 		})
 	})
 }
 
-// filesOf names every file that a table refers to. Names are unique, and outlast a move of the lake.
-func (s *store) filesOf(ctx context.Context, tbl *table.Table) (map[string]bool, error) {
-	names := map[string]bool{path.Base(tbl.MetadataLocation()): true}
+// A commit's manifests and their list all have its id in their names.
+var commitID = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+// orphansOf tells which files a table doesn't refer to, by their names, which outlast a move
+// of the lake. While it has another engine's snapshot, whose files aren't known, it has none.
+func orphansOf(tbl *table.Table) func(name string) bool {
+	needed := map[string]bool{path.Base(tbl.MetadataLocation()): true}
 	for earlier := range tbl.Metadata().PreviousFiles() {
-		names[path.Base(earlier.MetadataFile)] = true
+		needed[path.Base(earlier.MetadataFile)] = true
 	}
 	for _, snapshot := range tbl.Metadata().Snapshots() {
-		content, err := s.contentOf(ctx, tbl, &snapshot)
+		listed, err := listingOf(&snapshot)
 		if err != nil {
-			return nil, err
+			return func(string) bool { return false }
 		}
-		names[path.Base(snapshot.ManifestList)] = true
-		for _, manifest := range content.manifests {
-			names[path.Base(manifest)] = true
-		}
-		for _, file := range content.files {
-			names[path.Base(file.recorded)] = true
+		needed[commitID.FindString(path.Base(snapshot.ManifestList))] = true
+		for _, file := range listed.Files {
+			needed[file.Name] = true
 		}
 	}
-	return names, nil
+	return func(name string) bool {
+		if strings.HasSuffix(name, ".avro") {
+			return !needed[commitID.FindString(name)]
+		}
+		return isTableFile(name) && !needed[name]
+	}
 }
 
 func isTableFile(name string) bool {

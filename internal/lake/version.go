@@ -1,9 +1,8 @@
 package lake
 
 import (
-	"context"
+	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
@@ -28,16 +27,19 @@ type dataFile struct {
 // from before a column was added or dropped still line up.
 func (v Version) Select() string {
 	if len(v.files) == 0 {
-		var columns []duck.Column
-		for _, field := range v.schema.Fields() {
-			columns = append(columns, duck.Column{Name: field.Name, Type: duckType(field.Type)})
-		}
-		return duck.Empty(columns)
+		return duck.Empty(v.columns())
 	}
 	columns := eachField(v.schema, func(_ string, field iceberg.NestedField) string {
 		return fmt.Sprintf("%d: {name: %s, type: '%s', default_value: null}", field.ID, duck.Literal(field.Name), duckType(field.Type))
 	})
 	return fmt.Sprintf("select * from read_parquet(%s, hive_partitioning = false, schema = map {%s})", duck.Paths(v.Paths()), columns)
+}
+
+func (v Version) columns() (columns []duck.Column) {
+	for _, field := range v.schema.Fields() {
+		columns = append(columns, duck.Column{Name: field.Name, Type: duckType(field.Type)})
+	}
+	return columns
 }
 
 // Paths lists the data files.
@@ -49,7 +51,29 @@ func (v Version) Paths() []string {
 	return paths
 }
 
-func (s *store) version(ctx context.Context, name string, tbl *table.Table, snapshot *table.Snapshot) (Version, error) {
+// listingProperty is the part of a snapshot's summary that lists its files, so that Tributary
+// reads no manifests. Each costs a parse of its Avro schema, and a run would read hundreds.
+const listingProperty = "tributary.files"
+
+type listing struct {
+	Folder string       `json:"folder"`
+	Files  []listedFile `json:"files"`
+}
+
+type listedFile struct {
+	Name      string `json:"n"`
+	Partition string `json:"p,omitempty"`
+	Size      int64  `json:"s"`
+}
+
+func listingOf(snapshot *table.Snapshot) (l listing, err error) {
+	if snapshot.Summary == nil || snapshot.Summary.Properties[listingProperty] == "" {
+		return l, fmt.Errorf("snapshot %d was written by another engine", snapshot.SnapshotID)
+	}
+	return l, json.Unmarshal([]byte(snapshot.Summary.Properties[listingProperty]), &l)
+}
+
+func (s *store) version(name string, tbl *table.Table, snapshot *table.Snapshot) (Version, error) {
 	version := Version{schema: tbl.Schema()}
 	if snapshot == nil {
 		return version, nil
@@ -59,66 +83,9 @@ func (s *store) version(ctx context.Context, name string, tbl *table.Table, snap
 			version.schema = schema
 		}
 	}
-	content, err := s.contentOf(ctx, tbl, snapshot)
-	version.files = slices.Clone(content.files)
-	for i, file := range version.files {
-		version.files[i].path = s.dataPath(name, file.recorded)
+	listed, err := listingOf(snapshot)
+	for _, file := range listed.Files {
+		version.files = append(version.files, dataFile{s.dataPath(name, file.Name), listed.Folder + file.Name, file.Partition, file.Size})
 	}
 	return version, err
-}
-
-// content is what a snapshot, or one of its manifests, refers to.
-type content struct {
-	manifests []string
-	files     []dataFile
-}
-
-// contentOf reads the manifests itself: a scan plan repeats files above 128 MiB.
-func (s *store) contentOf(ctx context.Context, tbl *table.Table, snapshot *table.Snapshot) (content, error) {
-	return s.remembered(snapshot.ManifestList, func() (all content, err error) {
-		storage, err := tbl.FS(ctx)
-		if err != nil {
-			return all, err
-		}
-		manifests, err := snapshot.Manifests(storage)
-		if err != nil {
-			return all, err
-		}
-		for _, manifest := range manifests {
-			if manifest.ManifestContent() != iceberg.ManifestContentData {
-				return all, fmt.Errorf("snapshot %d has delete files, so another engine wrote it", snapshot.SnapshotID)
-			}
-			all.manifests = append(all.manifests, manifest.FilePath())
-			if !manifest.HasAddedFiles() && !manifest.HasExistingFiles() {
-				continue
-			}
-			own, err := s.remembered(manifest.FilePath(), func() (own content, err error) {
-				for entry, err := range manifest.Entries(storage, true) {
-					if err != nil {
-						return own, err
-					}
-					file := entry.DataFile()
-					partition, _ := file.Partition()[iceberg.PartitionDataIDStart].(string)
-					own.files = append(own.files, dataFile{recorded: file.FilePath(), partition: partition, size: file.FileSizeBytes()})
-				}
-				return own, nil
-			})
-			if err != nil {
-				return all, err
-			}
-			all.files = append(all.files, own.files...)
-		}
-		return all, nil
-	})
-}
-
-func (s *store) remembered(path string, read func() (content, error)) (content, error) {
-	if known, ok := s.manifests.Load(path); ok {
-		return known.(content), nil
-	}
-	found, err := read()
-	if err == nil {
-		s.manifests.Store(path, found)
-	}
-	return found, err
 }

@@ -76,14 +76,18 @@ func (w *Warehouse) append(ctx context.Context, a Append, def Definition) (*tabl
 	if err != nil {
 		return nil, err
 	}
-	draft, err := w.draft(ctx, def, c, c.next.CurrentSnapshot(), w.dir)
+	draft, err := w.draft(ctx, def, c, nil, w.dir)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := draft.Add(ctx, w.engine, a.Select); err != nil {
 		return nil, err
 	}
-	if err := w.hold(ctx, c, draft.files, a.Summary); err != nil {
+	var added []string
+	for _, path := range draft.Paths() {
+		added = append(added, location(path))
+	}
+	if err := c.transact(func(tx *table.Transaction) error { return tx.AddFiles(ctx, added, a.Summary, true) }); err != nil {
 		return nil, err
 	}
 	if a.Tag != "" {

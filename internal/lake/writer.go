@@ -188,7 +188,7 @@ func (w *Writer) Abandon(ctx context.Context, keep func(table string) bool) erro
 // snapshotDrafts gives every draft a snapshot, and notes it in snapshots.
 func (w *Writer) snapshotDrafts(ctx context.Context, snapshots map[string]int64) error {
 	err := each(slices.Collect(maps.Values(w.drafts)), func(d *Draft) error {
-		if err := w.hold(ctx, d.change, d.files, iceberg.Properties{"tributary.run": w.run}); err != nil {
+		if err := w.hold(ctx, d.change, d.files, w.run); err != nil {
 			return fmt.Errorf("write %s: %w", d.change.name, err)
 		}
 		return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -44,13 +45,22 @@ type Plan struct {
 	// Spared gives, by table, a condition for the rows that Afresh keeps.
 	Spared map[string]string
 	Closed []string // Periods.
+	// KnowsColumns says that these very models wrote the lake, which saves planning each twice.
+	KnowsColumns bool
+	// Bodies replaces some models' queries.
+	Bodies map[string]string
+	// Only, if set, lists the models to build. The others stay as published.
+	Only []string
 }
 
 // Build builds and checks each model in turn. A failed check gives a *GateError.
 func (r *Runner) Build(ctx context.Context, plan Plan) error {
 	for _, m := range r.Models {
-		if m.Store == Log {
+		if m.Store == Log || plan.Only != nil && !slices.Contains(plan.Only, m.Name) {
 			continue
+		}
+		if body, ok := plan.Bodies[m.Name]; ok {
+			m = &Model{Name: m.Name, Store: Memory, Body: body}
 		}
 		r.Began(m.Name)
 		started := time.Now()
@@ -78,9 +88,11 @@ func (r *Runner) build(ctx context.Context, m *Model, plan Plan) (rows *int64, f
 		return nil, m.Name, r.Expose(ctx, m.Name, m.Body)
 	}
 	rows = new(int64)
-	if m.Store == Memory && m.Computed == nil {
-		*rows, err = r.DB.Count(ctx, "create table "+m.Name+" as "+m.Body)
-		return rows, m.Name, err
+	// A table that is replaced whole stays in memory too, where later models find it sooner.
+	if (m.Store == Memory || m.Store == Whole) && m.Computed == nil {
+		if *rows, err = r.DB.Count(ctx, "create table "+m.Name+" as "+m.Body); err != nil || m.Store == Memory {
+			return rows, m.Name, err
+		}
 	}
 	if m.Store == Memory {
 		if err := r.DB.Exec(ctx, m.Body); err != nil {
@@ -89,7 +101,7 @@ func (r *Runner) build(ctx context.Context, m *Model, plan Plan) (rows *int64, f
 		*rows, err = r.fill(ctx, m, plan.Compute[m.Name])
 		return rows, m.Name, err
 	}
-	draft, err := r.draft(ctx, m)
+	draft, err := r.draft(ctx, m, plan.KnowsColumns)
 	if err != nil {
 		return nil, "", err
 	}
@@ -117,15 +129,18 @@ func (r *Runner) build(ctx context.Context, m *Model, plan Plan) (rows *int64, f
 }
 
 // draft starts a model's table. A computed model is left as an empty table to fill.
-func (r *Runner) draft(ctx context.Context, m *Model) (*lake.Draft, error) {
-	query := m.Body
+func (r *Runner) draft(ctx context.Context, m *Model, knowsColumns bool) (_ *lake.Draft, err error) {
 	if m.Computed != nil {
-		query = "select * from " + m.Name
 		if err := r.DB.Exec(ctx, "drop view if exists "+m.Name+"; "+m.Body); err != nil {
 			return nil, err
 		}
 	}
-	columns, err := r.DB.Describe(ctx, query)
+	var columns []duck.Column
+	if knowsColumns && r.Lake.Has(m.Name) {
+		columns, err = r.Lake.Columns(ctx, m.Name)
+	} else {
+		columns, err = r.DB.Describe(ctx, m.rows())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -147,18 +162,31 @@ func (r *Runner) draft(ctx context.Context, m *Model) (*lake.Draft, error) {
 
 // write adds a model's rows to its draft, from which later models then read.
 func (r *Runner) write(ctx context.Context, m *Model, draft *lake.Draft, compute Compute, where string) (rows int64, err error) {
-	if m.Computed == nil {
-		rows, err = draft.Add(ctx, r.DB, "select * from ("+m.Body+") where "+where)
-	} else if rows, err = r.fill(ctx, m, compute); err == nil && rows > 0 {
-		_, err = draft.Add(ctx, r.DB, "select * from "+m.Name+" where "+where)
+	if m.Computed != nil {
+		rows, err = r.fill(ctx, m, compute)
 	}
-	if err == nil && m.Computed != nil {
-		err = r.DB.Exec(ctx, "drop table "+m.Name)
+	if err == nil && (m.Computed == nil || rows > 0) {
+		var written int64
+		written, err = draft.Add(ctx, r.DB, "select * from ("+m.rows()+") where "+where)
+		rows = max(rows, written)
 	}
-	if err != nil {
-		return 0, err
+	if err != nil || m.Store == Whole {
+		return rows, err
+	}
+	if m.Computed != nil {
+		if err := r.DB.Exec(ctx, "drop table "+m.Name); err != nil {
+			return 0, err
+		}
 	}
 	return rows, r.Expose(ctx, m.Name, draft.Select())
+}
+
+// rows is the query for a stored model's new rows.
+func (m *Model) rows() string {
+	if m.Computed != nil || m.Store == Whole {
+		return "select * from " + m.Name
+	}
+	return m.Body
 }
 
 func (r *Runner) fill(ctx context.Context, m *Model, compute Compute) (count int64, err error) {
@@ -181,7 +209,7 @@ func (r *Runner) fill(ctx context.Context, m *Model, compute Compute) (count int
 // AppendLog adds rows to a model that is stored as a log, and returns their
 // number. compute finds the rows so far in the schema `previous`.
 func (r *Runner) AppendLog(ctx context.Context, name string, compute Compute) (int64, error) {
-	draft, err := r.draft(ctx, r.byName[name])
+	draft, err := r.draft(ctx, r.byName[name], false)
 	if err != nil {
 		return 0, err
 	}
@@ -190,7 +218,7 @@ func (r *Runner) AppendLog(ctx context.Context, name string, compute Compute) (i
 
 // ReplaceLog rewrites a model that is stored as a log.
 func (r *Runner) ReplaceLog(ctx context.Context, name string, rows Rows) error {
-	draft, err := r.draft(ctx, r.byName[name])
+	draft, err := r.draft(ctx, r.byName[name], false)
 	if err != nil {
 		return err
 	}

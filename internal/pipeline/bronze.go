@@ -67,23 +67,23 @@ func (r *region) saveLedger(ctx context.Context, outcome error) error {
 	return r.ReplaceLog(ctx, "bronze.files", model.Each(r.loader.Ledger, (*ingest.Load).Row))
 }
 
-// exposeBronze gives every feed a relation. One that no source uses gets no table.
-func (r *region) exposeBronze(ctx context.Context) error {
+// exposeBronze gives every feed that a source uses a relation, and returns what stands in for the others.
+func (r *region) exposeBronze(ctx context.Context) (unused map[string]string, err error) {
+	unused = map[string]string{}
 	for _, feed := range allFeeds() {
-		definition := feed.Definition()
-		query := duck.Empty(definition.Columns)
-		if slices.ContainsFunc(r.inputs, func(input ingest.Input) bool { return input.Feed.Name == feed.Name }) {
-			draft, err := r.Lake.Draft(ctx, definition)
-			if err != nil {
-				return err
-			}
-			query = draft.Select()
+		if !slices.ContainsFunc(r.inputs, func(input ingest.Input) bool { return input.Feed.Name == feed.Name }) {
+			unused["typed."+feed.Name] = feed.Unused()
+			continue
 		}
-		if err := r.Expose(ctx, feed.Table(), query); err != nil {
-			return err
+		draft, err := r.Lake.Draft(ctx, feed.Definition())
+		if err == nil {
+			err = r.Expose(ctx, feed.Table(), draft.Select())
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return unused, nil
 }
 
 // loadRows fills bronze.loads.

@@ -66,7 +66,8 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 	if err := l.DB.Register(append(ingest.Functions(), shapes.ShapeFunction(Engines), records.RecordFunction(Engines))...); err != nil {
 		return err
 	}
-	if err := r.exposeBronze(ctx); err != nil {
+	unused, err := r.exposeBronze(ctx)
+	if err != nil {
 		return err
 	}
 	compute := l.settings(l.workspace.SourcesIn(l.name), startsOver)
@@ -83,7 +84,7 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 		"silver.shapes":           newEntries(l.DB, &shapes, "select shape_id from previous.shapes", afresh && r.spared() == nil),
 		"silver.engine_records":   newEntries(l.DB, &records, "select record_id from previous.engine_records", afresh && r.spared() == nil),
 	})
-	return l.buildModels(ctx, model.Plan{Compute: compute, Afresh: afresh, Spared: r.spared()})
+	return l.buildModels(ctx, model.Plan{Compute: compute, Afresh: afresh, Spared: r.spared(), KnowsColumns: !afresh, Bodies: unused})
 }
 
 // keepPublished ends a run that has nothing new. What the checks found still holds.
