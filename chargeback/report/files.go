@@ -29,7 +29,7 @@ func (f *Folder) Stage(ctx context.Context, p *Period) error {
 	if err != nil {
 		return err
 	}
-	f.periods[p.Name] = manifest{ClosedAt: p.ClosedAt}
+	f.periods[p.Name] = manifest{ClosedAt: p.ClosedAt, Figures: f.Figures}
 	work, ctx := errgroup.WithContext(ctx)
 	work.SetLimit(runtime.GOMAXPROCS(0))
 	for _, s := range statements {

@@ -26,12 +26,16 @@ const (
 // manifest lists the files of a period that are ours, so that people's own are never removed.
 type manifest struct {
 	ClosedAt time.Time `json:"closed_at,omitzero"`
+	Figures  string    `json:"figures,omitempty"`
 	Files    []string  `json:"files"`
 }
 
 // Folder is the reports folder. No name or link leads out of it.
 // Only one may be open on a folder at a time.
 type Folder struct {
+	// Figures, if set, tells the figures that are about to be written from all others.
+	Figures string
+
 	root *os.Root
 
 	mutex   sync.Mutex
@@ -57,10 +61,10 @@ func OpenFolder(dir string) (*Folder, error) {
 // Close drops what is staged and not committed.
 func (f *Folder) Close() error { return errors.Join(f.root.RemoveAll(stageFolder), f.root.Close()) }
 
-// HasClosed reports whether all of a closed period's files are there.
-func (f *Folder) HasClosed(p *Period) bool {
+// Has reports whether all of a period's files are there, and are of its close or of these figures.
+func (f *Folder) Has(p *Period) bool {
 	written := f.manifest(p.Name)
-	return p.IsClosed() && written.ClosedAt.Equal(p.ClosedAt) && !slices.ContainsFunc(written.Files, func(name string) bool {
+	return (p.IsClosed() || f.Figures != "" && written.Figures == f.Figures) && written.ClosedAt.Equal(p.ClosedAt) && !slices.ContainsFunc(written.Files, func(name string) bool {
 		_, err := f.root.Stat(path.Join(p.Name, name))
 		return err != nil
 	})

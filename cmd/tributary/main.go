@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "tributary/internal/ballast"
 	"tributary/internal/config"
 	"tributary/internal/metric/answer"
 	"tributary/internal/model"
@@ -40,12 +41,7 @@ Exit codes:
   3  a gate or check said no
   4  published, but the push failed or a source couldn't be reached`
 
-// ballast is never touched, so it takes no memory. It keeps the collector from running
-// every few megabytes while the heap is small, which would cost a night a fifth of its time.
-var ballast = make([]byte, 96<<20)
-
 func main() {
-	runtime.KeepAlive(ballast)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))

@@ -46,7 +46,7 @@ type store struct {
 	place Place
 	dir   string
 
-	tables    sync.Map // By name: each is loaded once, so that a commit notices another writer.
+	tables sync.Map // By name: each is loaded once, so that a commit notices another writer.
 }
 
 func openStore(ctx context.Context, place Place, writable bool) (s *store, err error) {

@@ -44,13 +44,26 @@ func buildGroup(ctx context.Context, l *lakeRun) error {
 		"gold.table_homes":      l.tableHomes,
 		"gold.all_runs":         l.allRuns,
 	})
-	if err := l.buildModels(ctx, model.Plan{Compute: compute, Closed: sortedKeys(d.closed)}); err != nil {
+	plan := model.Plan{Compute: compute, Closed: sortedKeys(d.closed)}
+	figures, err := d.figures(ctx, contracts.current)
+	if err != nil {
+		return err
+	}
+	if figures != "" && figures == l.Lake.State()[figuresState] && !l.Rebuild {
+		renewed := l.state
+		l.state = maps.Clone(l.Lake.State())
+		maps.Copy(l.state, renewed)
+		return d.keepFigures(ctx, plan)
+	}
+	if err := l.buildModels(ctx, plan); err != nil {
 		return err
 	}
 	for _, notice := range notices(d.freshness) {
 		l.lacks = errors.Join(l.lacks, errors.New(notice))
 	}
-	l.lacks = errors.Join(l.lacks, d.causes)
+	if l.lacks = errors.Join(l.lacks, d.causes); l.lacks == nil {
+		l.state[figuresState] = figures
+	}
 	return nil
 }
 
@@ -88,16 +101,21 @@ func pipelineLineage(context.Context) (model.Rows, error) {
 	}), nil
 }
 
+// listedRuns is how many of a lake's runs of each status have rows in gold.checks and gold.stages.
+const listedRuns = 30
+
 func (l *lakeRun) allRuns(ctx context.Context) (model.Rows, error) {
-	query := "select run_id, lake, started_at, stages, checks from aggregates.runs"
+	query := "select run_id, lake, started_at, stages, checks, status from aggregates.runs"
 	earlier, err := l.published(ctx, "gold.runs")
 	if err != nil {
 		return nil, err
 	}
 	if earlier != "" {
-		query += " union all select run_id, lake, started_at, stages, checks from (" + earlier + ")"
+		query += " union all select run_id, lake, started_at, stages, checks, status from (" + earlier + ")"
 	}
-	if err := l.DB.Exec(ctx, "insert into gold.all_runs "+query); err != nil {
+	err = l.DB.Exec(ctx, fmt.Sprintf(`insert into gold.all_runs select * exclude (status) from (%s)
+		qualify row_number() over (partition by lake, status order by started_at desc) <= %d`, query, listedRuns))
+	if err != nil {
 		return nil, err
 	}
 	return listed([]driver.Value{l.id, l.name, l.startedAt, asJSON(l.Stages), asJSON(l.Results)}), nil

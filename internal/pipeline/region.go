@@ -2,10 +2,8 @@ package pipeline
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"strings"
-	"time"
 
 	"tributary/ingest"
 	"tributary/internal/contract"
@@ -57,7 +55,7 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 	l.state[inputsState] = fingerprint(
 		l.state, l.AsOf, counted, commits, contracts.current, l.workspace.Policy, l.workspace.Exchange, l.workspace.FixedRates, brandCurrencies(l.workspace))
 	if !l.Rebuild && l.state[inputsState] == l.Lake.State()[inputsState] {
-		return r.keepPublished(ctx)
+		return r.keepPublished(ctx, model.Plan{})
 	}
 	afresh := l.Rebuild || l.state[typingState] != l.Lake.State()[typingState]
 	startsOver := afresh || l.state[periodsState] != l.Lake.State()[periodsState]
@@ -85,26 +83,6 @@ func buildRegion(ctx context.Context, l *lakeRun) error {
 		"silver.engine_records":   newEntries(l.DB, &records, "select record_id from previous.engine_records", afresh && r.spared() == nil),
 	})
 	return l.buildModels(ctx, model.Plan{Compute: compute, Afresh: afresh, Spared: r.spared(), KnowsColumns: !afresh, Bodies: unused})
-}
-
-// keepPublished ends a run that has nothing new. What the checks found still holds.
-func (r *region) keepPublished(ctx context.Context) error {
-	started := time.Now()
-	runs, err := r.published(ctx, Place(r.workspace, r.name).RunsTable)
-	if err != nil {
-		return err
-	}
-	var checks []byte
-	if err := r.DB.QueryRowContext(ctx, "select arg_max(checks, started_at) from ("+runs+") where status in (?, ?)", Published, Unchanged).Scan(&checks); err != nil {
-		return err
-	}
-	if err := json.Unmarshal(checks, &r.Results); err != nil {
-		return err
-	}
-	r.status = Unchanged
-	r.warnOfChecks()
-	r.did("models", started, "nothing new")
-	return nil
 }
 
 // newEntries stores the texts that this run met and the lake doesn't have.

@@ -18,17 +18,25 @@ import (
 	"tributary/internal/render"
 )
 
-// report writes the reports from the published run, but for closed periods whose files are there.
+// report writes the reports from the published run, but for the periods whose files already show it.
 func (r run) report(ctx context.Context) (periods []report.Period, err error) {
 	started := time.Now()
+	// Read before gold is, so that files are never taken for newer than they are.
+	_, state, err := readLake(ctx, Place(r.workspace, config.Group), func(string) bool { return false })
+	if err != nil {
+		return nil, err
+	}
 	var written []string
 	err = withReports(ctx, r.workspace, func(gold *duck.DB, folder *report.Folder) error {
+		if !r.Rebuild {
+			folder.Figures = state[figuresState]
+		}
 		coverage, err := coverageOf(ctx, gold)
 		if err != nil {
 			return err
 		}
 		r.Observer.Did(coverage)
-		all, names, err := writeReports(ctx, r.workspace, gold, folder, func(p *report.Period) bool { return !folder.HasClosed(p) })
+		all, names, err := writeReports(ctx, r.workspace, gold, folder, func(p *report.Period) bool { return !folder.Has(p) })
 		for _, period := range all {
 			periods = append(periods, *period)
 		}
@@ -38,10 +46,11 @@ func (r run) report(ctx context.Context) (periods []report.Period, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("gold is published, but the reports couldn't be written: %w", err)
 	}
-	r.Observer.Did(Step{
-		Lake: config.Group, Name: "reports", Took: time.Since(started),
-		Summary: render.Count(len(written), "period") + " in " + r.workspace.Reports + "/",
-	})
+	summary := render.Count(len(written), "period")
+	if written == nil {
+		summary = "nothing new"
+	}
+	r.Observer.Did(Step{Lake: config.Group, Name: "reports", Took: time.Since(started), Summary: summary + " in " + r.workspace.Reports + "/"})
 	return periods, nil
 }
 

@@ -1,4 +1,4 @@
--- The result of every check in every run of every lake.
+-- The result of every check in each lake's last 30 runs of each status. Older runs have theirs as JSON.
 -- lake: group
 -- store: whole
 select

@@ -1,4 +1,4 @@
--- The rows and time of every stage in every run of every lake, up to its commit.
+-- The rows and time of every stage in each lake's last 30 runs of each status, up to the commit.
 -- lake: group
 -- store: whole
 select
