@@ -68,7 +68,10 @@ func serving(t *testing.T, w workspace, args ...string) string {
 		_ = errOut.Close()
 	}()
 	t.Cleanup(func() { stop(); require.Zero(t, <-done) })
-	line, _ := bufio.NewReader(output).ReadString('\n')
+	line, lines := "warn", bufio.NewReader(output)
+	for strings.HasPrefix(line, "warn") {
+		line, _ = lines.ReadString('\n')
+	}
 	go func() { _, _ = io.Copy(io.Discard, output) }()
 	url := regexp.MustCompile(`http://[\d.:]+`).FindString(line)
 	require.NotEmpty(t, url, line)

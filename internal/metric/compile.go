@@ -85,10 +85,14 @@ func (m *Model) metric(f *formula, reachable map[*Dataset][]*Dataset) *Metric {
 		return metric
 	}
 	metric.Sources = n.sources()
+	for _, source := range metric.Sources {
+		metric.Tables = append(metric.Tables, source.Table)
+	}
 	shared := slices.Clone(m.Datasets)
 	for _, use := range n.measures() {
 		metric.NeedsTime = metric.NeedsTime || use.shift != shift{}
 		home := use.measure.home
+		metric.Tables = append(metric.Tables, home.Tables...)
 		if reachable[home] == nil {
 			reachable[home] = slices.DeleteFunc(slices.Collect(maps.Keys(home.routes(nil))), func(other *Dataset) bool {
 				_, err := home.pathTo(other)
@@ -97,6 +101,7 @@ func (m *Model) metric(f *formula, reachable map[*Dataset][]*Dataset) *Metric {
 		}
 		shared = slices.DeleteFunc(shared, func(s *Dataset) bool { return !slices.Contains(reachable[home], s) })
 	}
+	metric.Tables = slices.Compact(slices.Sorted(slices.Values(metric.Tables)))
 	for _, dataset := range shared {
 		for _, field := range dataset.inOrder {
 			if m.compiled[field].err == nil {

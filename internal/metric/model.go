@@ -50,6 +50,7 @@ type Metric struct {
 	Expression  string // As written.
 	Currency    string
 	Sources     []Source // What its expression reads, through other metrics too.
+	Tables      []string // Those of Sources, and those whose rows it counts.
 	Dimensions  []string // The names of those that it can be grouped and filtered by.
 	NeedsTime   bool     // It compares or accumulates periods, so a request must group by a time grain.
 	Refused     error    // Why it can't be compiled, if so.

@@ -40,16 +40,19 @@ func (g *goldReader) columnsRead(metrics *answer.Metrics, m *metric.Metric) map[
 		return table
 	}
 	columns := map[string][]string{}
+	for _, name := range m.Tables {
+		for _, table := range metrics.Tables(name) {
+			g.Table(pushedName(table))
+			columns[pushedName(table)] = nil
+		}
+	}
 	for _, source := range m.Sources {
 		for _, stored := range metrics.Stored(source) {
 			name := pushedName(stored.Table)
-			table, read := g.Table(name), columns[name]
-			if stored.Column != openmetadata.Star && !slices.Contains(read, stored.Column) {
-				addColumn(table, stored.Column)
-				read = append(read, stored.Column)
-				slices.Sort(read)
+			if stored.Column != openmetadata.Star && !slices.Contains(columns[name], stored.Column) {
+				addColumn(g.Table(name), stored.Column)
+				columns[name] = append(columns[name], stored.Column)
 			}
-			columns[name] = read
 		}
 	}
 	return columns

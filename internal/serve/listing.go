@@ -69,7 +69,11 @@ func (s *Service) listModel(ctx context.Context, rights *rights, model *metric.M
 	}
 	isOpen := map[string]bool{}
 	for _, d := range model.Dimensions {
-		isSeen, err := rights.sees(ctx, model, d.Sources)
+		var tables []string
+		for _, source := range d.Sources {
+			tables = append(tables, source.Table)
+		}
+		isSeen, err := rights.sees(ctx, tables)
 		if err != nil {
 			return listed, err
 		}
@@ -78,7 +82,7 @@ func (s *Service) listModel(ctx context.Context, rights *rights, model *metric.M
 		}
 	}
 	for _, m := range model.Metrics {
-		isSeen, err := rights.sees(ctx, model, m.Sources)
+		isSeen, err := rights.seesMetric(ctx, model, m)
 		if err != nil {
 			return listed, err
 		}

@@ -20,7 +20,7 @@ type rights struct {
 	principal string
 	metrics   *answer.Metrics
 	policy    *policy.Policy    // Nil for Local, whom only package answer's own refusals bind.
-	reasons   map[string]string // What has been decided, by table and columns.
+	reasons   map[string]string // What has been decided, by action, table and columns.
 }
 
 func (s *Service) rightsOf(principal string) *rights {
@@ -31,9 +31,9 @@ func (s *Service) rightsOf(principal string) *rights {
 	return r
 }
 
-// against returns why the caller may not have totals of a stored table, or "".
-func (r *rights) against(ctx context.Context, table string, columns ...string) (string, error) {
-	key := strings.Join(append([]string{table}, columns...), "\x00")
+// against returns why the caller may not use a stored table so, or "".
+func (r *rights) against(ctx context.Context, action policy.Action, table string, columns ...string) (string, error) {
+	key := strings.Join(append([]string{string(action), table}, columns...), "\x00")
 	if reason, isDecided := r.reasons[key]; isDecided || r.principal == Local {
 		return reason, nil
 	}
@@ -44,7 +44,7 @@ func (r *rights) against(ctx context.Context, table string, columns ...string) (
 	if answer.IsGold(table) {
 		decision.Allow, err = r.policy.IsGroup(ctx, r.principal)
 	} else {
-		decision, err = r.policy.Decide(ctx, policy.Request{Principal: r.principal, Action: policy.Aggregate, Table: table, Columns: columns})
+		decision, err = r.policy.Decide(ctx, policy.Request{Principal: r.principal, Action: action, Table: table, Columns: columns})
 	}
 	if err != nil {
 		return "", err
@@ -55,20 +55,23 @@ func (r *rights) against(ctx context.Context, table string, columns ...string) (
 	return r.reasons[key], nil
 }
 
-// sees reports whether the caller may have totals of every table behind some columns.
-func (r *rights) sees(ctx context.Context, model *metric.Model, sources []metric.Source) (bool, error) {
+// seesMetric takes one that can't be compiled to read any of its model's tables.
+func (r *rights) seesMetric(ctx context.Context, model *metric.Model, defined *metric.Metric) (bool, error) {
+	if defined.Refused == nil {
+		return r.sees(ctx, defined.Tables)
+	}
 	var names []string
-	for _, source := range sources {
-		names = append(names, source.Table)
+	for _, dataset := range model.Datasets {
+		names = append(names, dataset.Tables...)
 	}
-	if names == nil { // It could be of any dataset.
-		for _, dataset := range model.Datasets {
-			names = append(names, dataset.Tables...)
-		}
-	}
+	return r.sees(ctx, names)
+}
+
+// sees reports whether the caller may have totals of some tables that a model names.
+func (r *rights) sees(ctx context.Context, names []string) (bool, error) {
 	for _, name := range names {
 		for _, table := range r.metrics.Tables(name) {
-			if reason, err := r.against(ctx, table); reason != "" || err != nil {
+			if reason, err := r.against(ctx, policy.Aggregate, table); reason != "" || err != nil {
 				return false, err
 			}
 		}
@@ -83,7 +86,7 @@ func (r *rights) toName(ctx context.Context, request metric.Request) error {
 		if defined == nil {
 			return r.unknown(ctx, name)
 		}
-		if isSeen, err := r.sees(ctx, model, defined.Sources); err != nil {
+		if isSeen, err := r.seesMetric(ctx, model, defined); err != nil {
 			return err
 		} else if !isSeen {
 			return refuse(http.StatusForbidden, "%s may not have %s: the policy doesn't open all of its tables to this caller", r.principal, defined.Name)
@@ -106,7 +109,7 @@ func (r *rights) unknown(ctx context.Context, name string) error {
 	var names []string
 	for _, model := range r.metrics.Models() {
 		for _, defined := range model.Metrics {
-			if isSeen, err := r.sees(ctx, model, defined.Sources); err != nil {
+			if isSeen, err := r.seesMetric(ctx, model, defined); err != nil {
 				return err
 			} else if isSeen {
 				names = append(names, defined.Name)
@@ -118,11 +121,19 @@ func (r *rights) unknown(ctx context.Context, name string) error {
 
 // toRun judges all that a request reads, with the tables that it only joins.
 func (r *rights) toRun(ctx context.Context, resolved *answer.Resolved) error {
+	var itemized []string
+	for _, name := range resolved.Spec.Itemized(resolved.Plan) {
+		itemized = append(itemized, r.metrics.Tables(name)...)
+	}
 	for _, read := range resolved.Reads {
-		if reason, err := r.against(ctx, read.Table, read.Revealed...); err != nil {
+		action, asked := policy.Aggregate, "these totals"
+		if slices.Contains(itemized, read.Table) {
+			action, asked = policy.Read, "figures by a whole key, which are rows,"
+		}
+		if reason, err := r.against(ctx, action, read.Table, slices.Concat(read.Revealed, read.Measured)...); err != nil {
 			return err
 		} else if reason != "" {
-			return refuse(http.StatusForbidden, "%s may not have this from %s", r.principal, reason)
+			return refuse(http.StatusForbidden, "%s may not have %s of %s", r.principal, asked, reason)
 		}
 	}
 	return nil

@@ -28,7 +28,7 @@ type Resolved struct {
 type Read struct {
 	Snapshot
 	Revealed []string // Grouped by, filtered by, or given as a least or greatest value.
-	Measured []string // Read by the metrics' expressions.
+	Measured []string // Aggregated other than by counting.
 }
 
 // Resolve plans a request, and pins the verified snapshot of each table that it reads.
@@ -55,12 +55,7 @@ func (m *Metrics) resolve(ctx context.Context, model *metric.Model, request metr
 			return nil, err
 		}
 	}
-	var measured []metric.Source
-	for _, defined := range r.Spec.Metrics {
-		if slices.ContainsFunc(request.Metrics, func(name string) bool { return strings.EqualFold(name, defined.Name) }) {
-			measured = append(measured, defined.Sources...)
-		}
-	}
+	measured := r.Plan.Measured()
 	identity := sha256.New()
 	fmt.Fprintf(identity, "%s %#v", r.Version, request)
 	for _, name := range m.tablesOf(r.Plan.Datasets) {
