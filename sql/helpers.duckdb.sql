@@ -1,12 +1,7 @@
--- Where engines differ, the models call these.
+-- Where engines differ, the models call these, and those in internal/dialect/helpers.go.
 
 -- Money. DuckDB divides decimals as floats, so shares are worked out in whole
 -- millionths of millionths, rounded half away from zero.
-create macro money(amount) as cast(amount as decimal(38, 12));
-create macro whole(number) as cast(number as hugeint);
-create macro units(amount) as whole(money(amount) * 1000000000000);
-create macro quotient(dividend, divisor) as dividend // divisor;
-create macro from_units(units) as money(cast(units as decimal(38, 0)) * 0.000000000001);
 create macro share_of_units(units, part, total) as -- In two steps, as units * part may not fit.
     units // total * part + (units % total * part + sign(units) * sign(part) * (total // 2)) // total;
 create macro share(amount, part, total) as from_units(share_of_units(units(amount), part, total));
@@ -25,7 +20,6 @@ create macro months(first_period, last_period) as
     generate_series(period_start(first_period), period_start(last_period), interval 1 month);
 create macro days(first_day, last_day) as
     cast(generate_series(cast(first_day as timestamp), cast(last_day as timestamp), interval 1 day) as date[]);
-create macro pacific_day(moment) as cast(timezone('America/Los_Angeles', timezone('UTC', moment)) as date);
 create macro pacific_midnight(day) as timezone('UTC', timezone('America/Los_Angeles', cast(day as timestamp)));
 
 -- Text and lists.

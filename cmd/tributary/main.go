@@ -18,6 +18,7 @@ import (
 
 	_ "tributary/internal/ballast"
 	"tributary/internal/config"
+	"tributary/internal/metric"
 	"tributary/internal/metric/answer"
 	"tributary/internal/model"
 	"tributary/internal/pipeline"
@@ -73,7 +74,7 @@ func execute(ctx context.Context, args []string, in io.Reader, out, errOut io.Wr
 		if logFormat.value == "json" {
 			root.SetErr(newJSONLog(errOut))
 		}
-		err := cmd.ValidateFlagGroups()
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
 		return err
 	}
@@ -97,10 +98,12 @@ func exitCode(err error) int {
 	_, isUsage := errors.AsType[*config.Error](err)
 	_, isGate := errors.AsType[*model.GateError](err)
 	_, isRefusal := errors.AsType[*answer.Refusal](err)
+	_, isBadMetric := errors.AsType[*metric.Error](err)
+	_, isBrokenKey := errors.AsType[*metric.KeyError](err)
 	switch {
-	case isUsage, errors.Is(err, render.ErrNotQuery):
+	case isUsage, isBadMetric, errors.Is(err, render.ErrNotQuery):
 		return exitUsage
-	case isGate, isRefusal, errors.Is(err, errUnhealthy), errors.Is(err, errCheckFailed), errors.Is(err, errDenied), errors.Is(err, errBrokenContract):
+	case isGate, isBrokenKey, isRefusal, errors.Is(err, errUnhealthy), errors.Is(err, errCheckFailed), errors.Is(err, errDenied), errors.Is(err, errBrokenContract):
 		return exitGate
 	case errors.Is(err, pipeline.ErrIncomplete), errors.Is(err, errNotCompared):
 		return exitIncomplete

@@ -3,6 +3,8 @@ package duck
 import (
 	"fmt"
 	"strings"
+
+	"tributary/internal/dialect"
 )
 
 // Empty returns a query with the given columns and no rows.
@@ -28,14 +30,10 @@ func AsText(expression, duckType string) string {
 }
 
 // Literal quotes text as a SQL string.
-func Literal(text string) string {
-	return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-}
+func Literal(text string) string { return dialect.DuckDB.Text(text) }
 
 // Identifier quotes text as a SQL name.
-func Identifier(text string) string {
-	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-}
+func Identifier(text string) string { return dialect.DuckDB.Quote(text) }
 
 // List writes texts as a SQL list.
 func List(texts []string) string {

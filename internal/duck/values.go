@@ -7,10 +7,12 @@ import (
 
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/shopspring/decimal"
+
+	"tributary/internal/dialect"
 )
 
 // MoneyScale is the number of decimal places that unrounded money keeps.
-const MoneyScale = 12
+const MoneyScale = dialect.MoneyScale
 
 // Decimal makes a value for a decimal column with the given precision and scale.
 func Decimal(d decimal.Decimal, width, scale uint8) driver.Value {
