@@ -71,7 +71,11 @@ func surplus(fields ...field) measure {
 	if len(values) > 1 {
 		key = "row(" + strings.Join(values, ", ") + ")"
 	}
-	return measure{from: fields[0].from, aggregate: fmt.Sprintf("count(%s) - count(distinct %[1]s)", key), isHeavy: true}
+	m := measure{from: fields[0].from, aggregate: fmt.Sprintf("count(%s) - count(distinct %[1]s)", key), isHeavy: true}
+	if only := fields[0].column; len(fields) == 1 && only != nil && isOneOf("int long", *only) {
+		m.integerKey = key
+	}
+	return m
 }
 
 // literal writes a contract's value for comparison with the field, so that 1.5 isn't rounded to meet an integer.

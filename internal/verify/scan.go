@@ -1,12 +1,14 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +20,8 @@ import (
 // measure is one value that DuckDB computes: an aggregate over a relation, or a contract's own query.
 type measure struct {
 	from, aggregate string
-	isHeavy         bool // It needs memory for every row, so it runs alone.
+	isHeavy         bool   // It needs memory for every row, so it runs alone.
+	integerKey      string // Set if the aggregate counts this column's repeats.
 	query           string
 }
 
@@ -162,6 +165,9 @@ func (s *scan) take(ctx context.Context, batch []measure) error {
 		}
 		query = "select cast(#1 as varchar) from query(" + duck.Literal(own) + ") limit 2"
 	}
+	if batch[0].integerKey != "" {
+		query = cmp.Or(s.repeatsByBitmap(ctx, batch[0]), query)
+	}
 	rows := 0
 	if err := s.db.Each(ctx, query, into, func() error { rows++; return nil }); err != nil {
 		return errors.Join(ctx.Err(), err)
@@ -174,6 +180,21 @@ func (s *scan) take(ctx context.Context, batch []measure) error {
 	}
 	return nil
 }
+
+// repeatsByBitmap returns a query that gives each possible key a bit, which is several times as fast
+// as hashing them, or "" if the keys lie too far apart. Each thread has a bitmap of its own.
+func (s *scan) repeatsByBitmap(ctx context.Context, m measure) string {
+	var least, most int64
+	err := s.db.QueryRowContext(ctx, fmt.Sprintf("select min(%s), max(%[1]s) from %s", m.integerKey, m.from)).Scan(&least, &most)
+	if span := most - least; err != nil || span < 0 || span > min(s.Memory/int64(runtime.NumCPU()), widestBitmap) {
+		return ""
+	}
+	return fmt.Sprintf("select cast(count(%s) - bit_count(bitstring_agg(cast(%[1]s as bigint), cast('%d' as bigint), cast('%d' as bigint))) as varchar) from %s",
+		m.integerKey, least, most, m.from)
+}
+
+// widestBitmap is under DuckDB's limit.
+const widestBitmap = 500_000_000
 
 // refusal is an error in our own words.
 type refusal string

@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -140,6 +141,24 @@ func TestColumnsAndLibraryRules(t *testing.T) {
 		require.Equal(t, strings.Contains(want, "failed"), v.Status == Broken, property)
 	}
 	require.Equal(t, []string{"passed: it is 0"}, outcomes(b.verify(lineage.Trino, "quality: [{metric: duplicateValues, mustBe: 0}]", ""), "quality"))
+}
+
+func TestRepeatsAreCountedHoweverKeysAreSpread(t *testing.T) {
+	b := newBench(t)
+	random, seen, rows := rand.New(rand.NewPCG(1, 2)), map[int64]bool{1: true, 2: true, 4: true}, 4
+	for _, scale := range []int64{1, -3, 1 << 20, 1 << 56, -1 << 56} {
+		var values []string
+		for range 40 {
+			id := random.Int64N(127) * scale
+			seen[id], values, rows = true, append(values, fmt.Sprint(id)), rows+1
+		}
+		b.asEngine(func(w *lake.Warehouse) error {
+			query := "select unnest([" + strings.Join(values, ", ") + "])::bigint as id"
+			return w.Append(t.Context(), lake.Append{Table: "shop." + physicalName, Select: query, At: b.Now})
+		})
+		v := b.verify(lineage.Trino, "properties: [{name: id, unique: true}]", "")
+		require.Equal(t, []string{fmt.Sprintf("failed: %d rows", rows-len(seen))}, outcomes(v, "column"))
+	}
 }
 
 func TestARuleThatCannotRunIsListedAndBlocks(t *testing.T) {
