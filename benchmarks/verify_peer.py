@@ -82,8 +82,8 @@ def main() -> int:
         for first in range(0, ROWS, ROWS // FILES):
             table.append(orders(first, ROWS // FILES))
 
-        ours = [*TRIBUTARY, "verify"]
-        theirs = [PEER, "test", "--no-inline-references", "--server", "files", "orders.yaml"]
+        ours = [[*TRIBUTARY, "verify"]]
+        theirs = [[PEER, "test", "--no-inline-references", "--server", "files", "orders.yaml"]]
         rounds = []
         for _ in range(ROUNDS + 1):
             shutil.rmtree(Path(folder, "lake"), ignore_errors=True)  # Or it would remember the table.
@@ -106,7 +106,8 @@ def main() -> int:
     print("|---|--:|--:|--:|--:|--:|")
     for job, (seconds, cpu) in {"verify": scan, "verify, unchanged": again}.items():
         print(
-            f"| {job} | {ROWS:,} | {seconds:.2f} | {peer[0]:.2f} | {peer[0] / seconds:.1f}x | {peer[1] / cpu:.1f}x |"
+            f"| {job} | {ROWS:,} | {seconds:.2f} | {peer[0]:.2f} "
+            f"| {peer[0] / seconds:.1f}x | {peer[1] / cpu:.1f}x |"
         )
     return int(peer[0] / scan[0] < LEAST_SPEEDUP)
 

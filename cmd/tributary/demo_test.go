@@ -26,9 +26,9 @@ func TestDemo(t *testing.T) {
 		require.FileExists(t, w.path("reports/2026-03/"+brand[0]+".csv"))
 	}
 
-	// One brand renamed a column before its last load, so its readers keep the day before.
-	require.Equal(t, [][]string{{"failed", "2026-03-30", "1"}, {"verified", "2026-03-31", "6"}},
-		w.rows("select status, verified_committed_at::date, count(*) from gold.contract_status where tag_agrees and tag_notice is null group by all order by all"))
+	// One brand renamed a column before its last load, so its readers keep the load before.
+	require.Equal(t, [][]string{{"failed", "true", "1"}, {"verified", "false", "6"}},
+		w.rows("select status, verified_committed_at < '2026-03-31', count(*) from gold.contract_status where tag_agrees and tag_notice is null group by all order by all"))
 	for _, page := range []string{"index.html", "brands/wren/index.html"} {
 		require.Contains(t, w.read("reports/2026-03/"+page), "it was renamed to refunds")
 	}
