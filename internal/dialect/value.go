@@ -39,7 +39,7 @@ func TypeNamed(name string) Type {
 		return Other
 	}
 	switch first {
-	case "":
+	case "", `"null"`:
 		return Unknown
 	case "string", "text", "varchar", "char", "character", "enum", "uuid":
 		return Text

@@ -56,7 +56,10 @@ func (s scope) countedDataset() *Dataset {
 		}
 	}
 	if search(s.formula.tree); homes == nil {
-		homes = slices.DeleteFunc(slices.Clone(s.Datasets), func(d *Dataset) bool { return len(d.routes(nil)) < len(s.Datasets) })
+		isLookedUp := func(d *Dataset) bool {
+			return len(d.links) == 0 && slices.ContainsFunc(s.Datasets, func(other *Dataset) bool { return other.routes(nil)[d] != nil })
+		}
+		homes = slices.DeleteFunc(slices.Clone(s.Datasets), isLookedUp)
 	}
 	if homes = slices.Compact(homes); len(homes) != 1 {
 		must(0, errWhoseRows)
@@ -106,9 +109,11 @@ func (s scope) aggregate(name string, e *lineage.Expr) *node {
 	case written.Kind != lineage.StarExpr || name != "count" || e.Distinct:
 		argument = s.node(written)
 	case len(written.Path) > 0:
-		s.counted = s.dataset(written.Path[len(written.Path)-1].Text)
+		datasets = append(datasets, s.dataset(written.Path[len(written.Path)-1].Text))
+	case s.formula.settings.dataset != "":
 		datasets = append(datasets, s.counted)
 	}
+	isNamed := datasets != nil
 	if name == "count_if" {
 		upper, argument = "COUNT", choose(argument, numberLiteral("1"), null())
 	}
@@ -132,7 +137,7 @@ func (s scope) aggregate(name string, e *lineage.Expr) *node {
 		}
 	}
 	home := must(homeOf(datasets))
-	if home != datasets[0] && e.Args[0].Kind == lineage.StarExpr && len(e.Args[0].Path) > 0 {
+	if isNamed {
 		must(datasets[0].pathTo(home))
 	}
 	if name != "avg" {

@@ -84,6 +84,9 @@ func datePart(o op, grain dialect.Grain, n *node) *node {
 	if !slices.Contains(dialect.Grains, grain) || o == opExtract && grain == dialect.Week {
 		refuse("%s of %q is not supported: use day, month, quarter or year, or truncate to a week", o, grain)
 	}
+	if n.kind == dialect.Text && cmp.Or(n.zone, "UTC") != "UTC" {
+		refuse("a time zone can't be applied to %s; cast it to DATE or TIMESTAMP", n.describe())
+	}
 	part := newNode(o, map[op]dialect.Type{opTruncate: dialect.Date, opExtract: dialect.Integer}[o], localDay(n))
 	part.grain = grain
 	return part.weighing(2)

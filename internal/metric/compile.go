@@ -123,13 +123,12 @@ type scope struct {
 func (s scope) field() *node {
 	must(0, s.formula.owner.unreadable)
 	n := *s.node(s.formula.tree)
-	if n.kind == dialect.Unknown && !n.isNull() {
-		if n.kind = s.formula.declared; n.kind == dialect.Integer {
-			n.size = dialect.IntegerSize
-		}
-	}
+	n.declare(s.formula.declared)
 	if n.op == opColumn {
 		n.zone = s.formula.zone
+	}
+	if n.kind == dialect.Text && s.formula.declared == dialect.Date {
+		return localDay(&n)
 	}
 	return &n
 }
@@ -161,15 +160,7 @@ func (s scope) name(path []lineage.Identifier) *node {
 	if field := owner.fields[key]; field != nil {
 		return must(s.compile(field))
 	}
-	return s.column(owner, last, cmp.Or(s.ownZone(), owner.zone))
-}
-
-// ownZone is a metric's zone, if it names one.
-func (s scope) ownZone() string {
-	if s.formula.zone == "UTC" {
-		return ""
-	}
-	return s.formula.zone
+	return s.column(owner, last, cmp.Or(s.formula.ownZone, owner.zone))
 }
 
 func (m *Model) unknownMetric(name string) string {
@@ -216,23 +207,34 @@ func (m *Model) columnOrField(dataset *Dataset, name lineage.Identifier, within 
 		zone = within.zone
 	}
 	_, isColumn := m.realColumn(dataset, name.Text)
-	if field != nil && field != within && !isColumn && !mentions(field.tree, name.Text) {
+	if field != nil && field != within && !isColumn && !mentions(field.tree, name.Text, map[*lineage.Expr]bool{}) {
 		return must(m.compile(field))
 	}
 	n := m.column(dataset, name, zone)
-	if field != nil && n.kind == dialect.Unknown && field.tree != nil && field.tree.Kind == lineage.NameExpr {
-		if n.kind = field.declared; n.kind == dialect.Integer {
-			n.size = dialect.IntegerSize
-		}
+	if field != nil && field.tree != nil && field.tree.Kind == lineage.NameExpr {
+		n.declare(field.declared)
 	}
 	return n
 }
 
-func mentions(e *lineage.Expr, name string) bool {
-	if e != nil && e.Kind == lineage.NameExpr {
+// declare takes a field's datatype where nothing better is known.
+func (n *node) declare(kind dialect.Type) {
+	if n.kind == dialect.Unknown && !n.isNull() {
+		if n.kind = kind; kind == dialect.Integer {
+			n.size = dialect.IntegerSize
+		}
+	}
+}
+
+// mentions remembers what it has seen, since the WHENs of a CASE share its subject.
+func mentions(e *lineage.Expr, name string, seen map[*lineage.Expr]bool) bool {
+	if e == nil || seen[e] {
+		return false
+	}
+	if seen[e] = true; e.Kind == lineage.NameExpr {
 		return strings.EqualFold(e.Path[len(e.Path)-1].Text, name)
 	}
-	return e != nil && slices.ContainsFunc(e.Args, func(arg *lineage.Expr) bool { return mentions(arg, name) })
+	return slices.ContainsFunc(e.Args, func(arg *lineage.Expr) bool { return mentions(arg, name, seen) })
 }
 
 func (m *Model) column(dataset *Dataset, name lineage.Identifier, zone string) *node {

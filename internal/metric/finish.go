@@ -2,6 +2,7 @@ package metric
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -148,7 +149,7 @@ func (p *Plan) gather(regions []Rows) (tallies []*tally, err error) {
 				part, err = strconv.Atoi(*row[0])
 			}
 			if err != nil || part < 0 || part >= len(p.scans)+len(p.checks) {
-				return nil, fmt.Errorf("the engine returned a row that is not from this plan's SQL")
+				return nil, errors.New("the engine returned a row that is not from this plan's SQL")
 			}
 			if part >= len(p.scans) {
 				check := p.checks[part-len(p.scans)]

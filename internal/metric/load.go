@@ -73,6 +73,7 @@ type formula struct {
 	owner    *Dataset // Nil for a metric.
 	declared dialect.Type
 	isTime   *bool
+	ownZone  string // Its zone, if that isn't the one it inherits.
 }
 
 type loader struct {
@@ -165,6 +166,9 @@ func (l *loader) formula(spec fieldSpec, owner *Dataset, shared settings) (f *fo
 	}
 	if f.settings, err = shared.with(l.File, spec.Common.Extensions, keys); err != nil {
 		return nil, err
+	}
+	if f.zone != shared.zone {
+		f.ownZone = f.zone
 	}
 	l.note(kind, f.name, f.meaning(), f.settings, f.declared, f.isTime != nil && *f.isTime)
 	return f, claim(l, taken, kind, spec.Common.Name, f)

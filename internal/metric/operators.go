@@ -321,7 +321,7 @@ func cast(n *node, typeName string) *node {
 	case kind == dialect.Decimal || kind == dialect.Float: // Written to avoid whole-number division, which never happens here.
 		expectNumber(n, "a cast to "+typeName+" without places")
 		return n
-	case kind == n.kind && (kind != dialect.Text || !isSized(typeName)):
+	case kind == n.kind && (kind != dialect.Text || !isSized(typeName)), kind == dialect.Instant && n.kind == dialect.Timestamp && !n.local:
 		return n
 	case n.grouped:
 	case n.op == opLiteral && n.kind == dialect.Text && kind != dialect.Text:

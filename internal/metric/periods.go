@@ -64,6 +64,20 @@ func (p *Plan) checkShift(by shift, filters []filter) {
 	}
 }
 
+// checkZone refuses days that aren't those of the zone that a metric names.
+func (p *Plan) checkZone(metric *formula, filters []filter) {
+	if metric.ownZone == "" {
+		return
+	}
+	for _, n := range append(mapNodes(p.groups, func(g group) *node { return g.of(g.value) }), mapNodes(filters, filter.condition)...) {
+		n.walk(func(n *node) {
+			if n.op == opLocal && n.zone != metric.ownZone {
+				refuse("%s is kept in %s, but the request's days are those of %s; set time_zone on the field, its dataset or the model", metric.name, metric.ownZone, n.zone)
+			}
+		})
+	}
+}
+
 func sharesColumn(a, b *node) (shares bool) {
 	a.walk(func(x *node) {
 		b.walk(func(y *node) {

@@ -112,6 +112,7 @@ func (m *Model) plan(request Request) *Plan {
 			refuse("%s", m.unknownMetric(name))
 		}
 		n := must(m.compile(f))
+		p.checkZone(f, filters)
 		p.metrics = append(p.metrics, output{f, n})
 		kind := n.kind
 		if kind == dialect.Unknown && (n.op != opMeasure || n.measure.function == "SUM") {
