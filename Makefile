@@ -5,7 +5,7 @@ CONDA = micromamba create --yes --quiet --prefix $(@D) --override-channels --cha
 TRINO := 434
 PEERS := sqlglot sqlglot-30.17 sqlglotc openlineage-sql acryl-datahub collate-sqllineage
 
-.PHONY: build test lint interop bench bench-lineage bench-contracts fuzz micromamba clean
+.PHONY: build test lint interop bench bench-lineage bench-contracts bench-metrics fuzz micromamba clean
 
 build:
 	go build -o bin/tributary ./cmd/tributary
@@ -24,7 +24,7 @@ lint: $(TOOLS)/venv-airflow/installed $(TOOLS)/golangci-lint $(PYTHON)/installed
 interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/seaweed/installed $(TOOLS)/fake-gcs-server $(TOOLS)/azurite/installed $(TOOLS)/focus/installed $(TOOLS)/venv-openmetadata/installed
 interop: $(TOOLS)/venv-airflow/installed
 interop: $(TOOLS)/opa/installed
-interop: $(TOOLS)/venv-fakesnow/installed
+interop: $(TOOLS)/venv-fakesnow/installed $(TOOLS)/venv-zetasql/installed
 	$(PYTHON)/pytest interop
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TOOLS)/venv-openmetadata/bin/pytest interop/test_openmetadata.py
 
@@ -37,6 +37,9 @@ bench-lineage: build $(PEERS:%=$(TOOLS)/peers/%/installed)
 bench-contracts: build $(TOOLS)/peers/datacontract-cli/installed $(TOOLS)/peers/datacontract-duckdb/installed $(PYTHON)/installed
 	python3 benchmarks/contract_peers.py
 	$(PYTHON)/python benchmarks/verify_peer.py
+
+bench-metrics: $(TOOLS)/peers/metricflow/installed
+	go test ./benchmarks/compiler -run '^$$' -bench .
 
 FUZZTIME ?= 30s
 fuzz:
@@ -83,8 +86,8 @@ micromamba:
 		echo "The interop tests install Trino and Python from conda-forge. Put micromamba on the PATH." >&2; \
 		exit 1; }
 
-# fakesnow pins its own sqlglot.
-$(TOOLS)/venv-fakesnow/installed: interop/requirements-fakesnow.txt
+# fakesnow pins its own sqlglot, and ZetaSQL its protobuf.
+$(TOOLS)/venv-fakesnow/installed $(TOOLS)/venv-zetasql/installed: $(TOOLS)/venv-%/installed: interop/requirements-%.txt
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@

@@ -116,9 +116,9 @@ func (d Dialect) Quotient(dividend, divisor string) string {
 }
 
 // RoundedQuotient divides Whole numbers and rounds to the nearest. A half goes
-// away from zero, or else to the even number. Dividing by zero gives NULL.
+// away from zero, or else to the even number. The divisor must not be zero.
 func (d Dialect) RoundedQuotient(dividend, divisor string, halfEven bool) string {
-	size := "ABS(NULLIF(" + divisor + ", 0))"
+	size := "ABS(" + divisor + ")"
 	raised, twice := "(2 * ABS("+dividend+") + "+size+")", "(2 * "+size+")"
 	quotient := d.Quotient(raised, twice)
 	if halfEven {

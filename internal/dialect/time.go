@@ -127,7 +127,7 @@ func (d Dialect) add(date, count, unit string) string {
 	case Databricks:
 		return map[string]string{"DAY": "DATE_ADD(", "MONTH": "ADD_MONTHS("}[unit] + date + ", " + count + ")"
 	}
-	return "DATEADD(" + unit + ", " + count + ", " + date + ")"
+	return d.Cast("DATEADD("+unit+", "+count+", "+date+")", Date)
 }
 
 // DaysBetween is one date minus another.
