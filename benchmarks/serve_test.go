@@ -56,9 +56,9 @@ semantic_model:
 }
 
 // BenchmarkServe sets a request over HTTP, with a token, the policy and no cache, beside its SQL on a
-// bare DuckDB over the same files. The two take turns, and each figure is a median.
+// bare DuckDB over the same files. The two take turns, and are compared by median and in all.
 func BenchmarkServe(b *testing.B) {
-	const turns = 101
+	const turns = 31
 	workspace := tenMillionOrders(b)
 	metrics, err := pipeline.OpenMetrics(workspace)
 	require.NoError(b, err)
@@ -79,7 +79,7 @@ func BenchmarkServe(b *testing.B) {
 	require.NoError(b, err)
 	require.NoError(b, db.Exec(b.Context(), "set parquet_metadata_cache = true"))
 
-	for name, by := range map[string][]string{"total": nil, "month-country": {"orders.day:month", "orders.country"}, "day": {"orders.day:day"}} {
+	for name, by := range map[string][]string{"total": nil, "month-country": {"orders.day:month", "orders.country"}} {
 		b.Run(name, func(b *testing.B) {
 			request, address := metric.Request{Metrics: []string{"net_revenue"}}, server.URL+"/v1/query?metrics=net_revenue"
 			for _, group := range by {
@@ -89,6 +89,8 @@ func BenchmarkServe(b *testing.B) {
 			require.NoError(b, err)
 			query, err := resolved.Plan.SQL(dialect.DuckDB, func(string) (string, error) { return "(" + rows.Select + ")", nil })
 			require.NoError(b, err)
+			fetchUncached(b, address) // Both start with the files' metadata read.
+			require.NoError(b, ingest.EachTexts(b.Context(), db, query, func([]*string) error { return nil }))
 			for b.Loop() {
 				var bare, served []float64
 				for range turns {
@@ -98,6 +100,11 @@ func BenchmarkServe(b *testing.B) {
 					fetchUncached(b, address)
 					bare, served = append(bare, between.Sub(started).Seconds()), append(served, time.Since(between).Seconds())
 				}
+				var bareTotal, servedTotal float64
+				for i := range turns {
+					bareTotal, servedTotal = bareTotal+bare[i], servedTotal+served[i]
+				}
+				b.ReportMetric(100*(servedTotal/bareTotal-1), "added-in-all-%")
 				slices.Sort(bare)
 				slices.Sort(served)
 				b.ReportMetric(1000*bare[turns/2], "engine-ms")

@@ -51,7 +51,7 @@ func demoCommand() *cobra.Command {
 			if err := runPipeline(cmd, workspace, pipeline.Options{AsOf: options.End}, records{}); err != nil {
 				return err
 			}
-			cmd.PrintErrf("\nNext, in %s:\n  tributary query \"select * from gold.reconciliation\"\n  tributary trace net_revenue\n  tributary contract verify daily_sales\n  tributary status\n", dir)
+			cmd.PrintErrf("\nNext, in %s:\n  tributary query \"select * from gold.reconciliation\"\n  tributary trace net_revenue\n  tributary contract verify daily_sales\n  tributary metric query --metrics net_revenue --by sales.brand\n  tributary status\n", dir)
 			return nil
 		},
 	}

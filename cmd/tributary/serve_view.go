@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tributary/internal/metric"
 	"tributary/internal/pipeline"
 	"tributary/internal/serve"
 )
@@ -14,7 +13,7 @@ import (
 func serveViewCommand() *cobra.Command {
 	var (
 		view serve.View
-		by   []string
+		flags *metricFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "view NAME",
@@ -24,19 +23,23 @@ func serveViewCommand() *cobra.Command {
 		Example: "  tributary serve view iceberg.bi.revenue --engine pool --metrics net_revenue --by sales.day:month | trino",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			view.Name = args[0]
+			if view.Request, err = flags.request(); err != nil {
+				return err
+			}
 			workspace, err := loadWorkspace(cmd)
 			if err != nil {
 				return err
 			}
-			metrics, err := pipeline.OpenMetrics(workspace)
+			var files []string
+			if flags.file != "" {
+				files = []string{flags.file}
+			}
+			metrics, err := pipeline.OpenMetrics(workspace, files...)
 			if err != nil {
 				return err
 			}
 			defer func() { err = errors.Join(err, metrics.Close()) }()
-			view.Name = args[0]
-			for _, name := range by {
-				view.By = append(view.By, metric.ParseGroup(name))
-			}
 			statement, err := view.SQL(cmd.Context(), workspace, metrics)
 			if err == nil {
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), statement+";")
@@ -45,7 +48,6 @@ func serveViewCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&view.Engine, "engine", "", "the `name` of the metric engine, if there are several")
-	cmd.Flags().StringSliceVar(&view.Metrics, "metrics", nil, "the metrics' `names`")
-	cmd.Flags().StringSliceVar(&by, "by", nil, "the `dimensions`, as DATASET.FIELD or DATASET.FIELD:GRAIN")
+	flags = addMetricFlags(cmd, "metrics")
 	return cmd
 }

@@ -89,3 +89,7 @@ sources:
 # policy:
 #   group: group_finance            # Sees only aggregates without personal columns.
 #   verifiers: {eu: tributary_eu}   # May move the verified tag.
+
+# Who may call `tributary serve`. Without tokens, it listens only on loopback.
+# serve:
+#   tokens: {group_finance: {token_file: secrets/finance}}
