@@ -42,7 +42,7 @@ func (d *division) closedSources(ctx context.Context) (model.Rows, error) {
 	}
 	d.standings = map[part]standing{}
 	if len(d.closed) > 0 {
-		for _, step := range []func(context.Context) error{d.placeMembers, d.hold, d.placeHeirs, d.hold, d.storeHeld} {
+		for _, step := range []func(context.Context) error{d.placeMembers, d.holdSources, d.placeHeirs, d.holdSources, d.holdTables, d.storeHeld} {
 			if err := step(ctx); err != nil {
 				return nil, err
 			}
@@ -168,16 +168,25 @@ func (d *division) placeMembers(ctx context.Context) error {
 	return errors.Join(err, bookedErr, isErr, wasErr)
 }
 
-// hold fills the held tables. Views and sizes name no source, so they stay when their table is heard of no more.
-func (d *division) hold(ctx context.Context) error {
+// holdSources fills the held tables that name a source.
+func (d *division) holdSources(ctx context.Context) error {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(d.standings)), isHeld) {
+		return nil
+	}
 	var script strings.Builder
 	for _, table := range heldBySource {
 		fmt.Fprintf(&script, `delete from held.%[1]s; insert into held.%[1]s
 			from (from was_held.%[1]s union all from copies.%[1]s anti join %[2]s using (period, source)) semi join %[3]s using (period, source);`,
 			table, wasHeld, d.partsWhere(isHeld))
 	}
+	return d.DB.Exec(ctx, script.String())
+}
+
+// holdTables keeps views and sizes, which name no source, when their table is heard of no more.
+func (d *division) holdTables(ctx context.Context) error {
+	var script strings.Builder
 	for _, table := range heldByTable {
-		fmt.Fprintf(&script, `delete from held.%[1]s; insert into held.%[1]s
+		fmt.Fprintf(&script, `insert into held.%[1]s
 			from (from was_held.%[1]s union all from copies.%[1]s)
 			anti join aggregates.%[1]s using (period, table_name) where period <= (select max(period) from gold.closings);`,
 			table)

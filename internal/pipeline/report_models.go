@@ -51,9 +51,15 @@ type insights struct {
 	work []insight.Work
 }
 
+// Closed periods keep their findings.
+const isOpen = "period not in (select period from gold.closings)"
+
+// loadWork includes the weeks before the open periods, which say what is usual.
 func (i *insights) loadWork(ctx context.Context) (err error) {
 	if i.work == nil {
-		i.work, err = duck.Collect(ctx, i.db, "select period, day, source, runner, shape_id, reads, writes, statements, amount from aggregates.workloads",
+		i.work, err = duck.Collect(ctx, i.db, `
+			select period, day, source, runner, shape_id, reads, writes, statements, amount from aggregates.workloads
+			where day >= (select plus_days(period_start(min(period)), -31) from aggregates.workloads where `+isOpen+`)`,
 			func(w *insight.Work) []any {
 				return []any{
 					&w.Period, &w.Day, &w.Source, &w.Brand, duck.Optional(&w.ID),
@@ -99,7 +105,7 @@ func (i *insights) unread(ctx context.Context) (model.Rows, error) {
 	)
 	built, reads, known := map[string]map[string]decimal.Decimal{}, map[string][]insight.Read{}, map[[2]string]facts{}
 	err := errors.Join(
-		i.db.Each(ctx, "select period, table_name, sum(amount) from gold.direct_costs where table_name is not null group by all",
+		i.db.Each(ctx, "select period, table_name, sum(amount) from gold.direct_costs where table_name is not null and "+isOpen+" group by all",
 			[]any{&period, &table, duck.Exact(&amount)},
 			func() error {
 				if built[period] == nil {
@@ -108,7 +114,7 @@ func (i *insights) unread(ctx context.Context) (model.Rows, error) {
 				built[period][table] = amount
 				return nil
 			}),
-		i.db.Each(ctx, "select distinct period, table_name, written from gold.read_days",
+		i.db.Each(ctx, "select distinct period, table_name, written from gold.read_days where "+isOpen,
 			[]any{&period, &read.Table, duck.Optional(&read.Written)},
 			func() error { reads[period] = append(reads[period], read); return nil }),
 		i.db.Each(ctx, `
@@ -117,6 +123,7 @@ func (i *insights) unread(ctx context.Context) (model.Rows, error) {
 			left join silver.contracts as contracts on costs.table_name = contracts.table_name
 			left join (select period, table_name, max(day) as day from gold.table_usage group by all) as usage
 				on costs.table_name = usage.table_name and usage.period <= costs.period
+			where costs.`+isOpen+`
 			group by all`,
 			[]any{&period, &table, &fact.brand, duck.Optional(&fact.lastRead)},
 			func() error { known[[2]string{period, table}] = fact; return nil }),

@@ -1,6 +1,6 @@
 -- What the statements that each brand ran cost per day, before cost follows lineage, and which days stand out.
 -- lake: group
--- store: whole
+-- store: open periods
 -- computed from: aggregates.workloads
 create table gold.daily_cost (
     period varchar,

@@ -1,6 +1,6 @@
 -- The costliest statements that ran on three days or more of a period. Their SQL stays in the region's silver.shapes.
 -- lake: group
--- store: whole
+-- store: open periods
 -- computed from: aggregates.workloads
 create table gold.recurring_statements (
     period varchar,

@@ -1,9 +1,15 @@
 -- The first period whose costs this run can have changed.
 -- store: memory
-with changed_charges as (
-    (select * from silver.charges except all select * from previous.charges)
+with entries as (
+    select *, 1 as entry from silver.charges
     union all
-    (select * from previous.charges except all select * from silver.charges)
+    select *, -1 from previous.charges
+),
+changed_charges as (
+    select period
+    from entries
+    group by period, source, kind, item, labelled_brand, pool, pool_name, window_start, window_end, amount, currency
+    having sum(entry) <> 0
 ),
 first_work as (
     select least(min(scope.starts_at), coalesce(min(minus_millis(ended_at, busy_ms)), min(scope.starts_at))) as moment

@@ -4,7 +4,7 @@
 -- grain: table_name
 with writes as (
     select table_name, max(last_at) as written_at
-    from aggregates.accesses
+    from (select writes, max(last_at) as last_at from aggregates.accesses where size_of(writes) > 0 group by writes) as written
     cross join unnest(writes) as listed (table_name)
     where strpos(table_name, '#') = 0
     group by table_name

@@ -7,9 +7,11 @@ select
     left_table, -- The first by name.
     right_table,
     cast(sum(statements) as bigint) as statements
-from aggregates.accesses
+from (
+    select day, reads, statements from aggregates.accesses
+    where day > (select plus_days(max(day), -30) from aggregates.accesses) and size_of(reads) > 1
+) as recent
 cross join unnest(reads) as lefts (left_table)
 cross join unnest(reads) as rights (right_table)
 where left_table < right_table and strpos(left_table || right_table, '#') = 0
-    and plus_days(day, 30) > (select max(day) from aggregates.accesses)
 group by day, left_table, right_table;

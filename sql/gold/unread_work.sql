@@ -1,6 +1,6 @@
 -- Tables that were built and not read, and those upstream that fed nothing else. The amounts add up to the saving.
 -- lake: group
--- store: whole
+-- store: open periods
 -- computed from: gold.direct_costs, gold.read_days, gold.table_cost, gold.table_usage, silver.contracts
 create table gold.unread_work (
     period varchar,
