@@ -168,6 +168,17 @@ func TestAStrangersCommitBlocksTheTagHoweverLateItIsKnown(t *testing.T) {
 	s.write("contracts/orders.yaml", ordersContract+fmt.Sprintf(writer, fmt.Sprintf(overlap, "2026-03-02")))
 	s.verify(0)
 	require.Equal(t, "7.00 of day 3", s.served())
+
+	// A shared engine's credential says nothing of the user behind it.
+	s.write("contracts/orders.yaml", ordersContract+fmt.Sprintf(writer, ""))
+	s.commit(4, 4, "8", by("shop_etl"))
+	s.write("tributary.yaml", s.read("tributary.yaml")+"\npolicy: {engines: {eu: \"trino_*\"}}\n")
+	require.NoError(t, json.Unmarshal([]byte(s.verify(0, "--format", "json")), &verdicts))
+	s.write("events/more.ndjson", fmt.Sprintf(`{"id":"019b7c00-0000-7000-8000-000000000002","type":"updateTable","tabular-id":%q,"namespace":"shop","name":"orders",`+
+		`"actor":{"principal":"oidc~trino_eu"},"data":{"updates":[{"action":"add-snapshot","snapshot":{"snapshot-id":%s}}]}}`+"\n", uuid, verdicts[0].Snapshot))
+	s.verify(0)
+	s.write("tributary.yaml", strings.Replace(s.read("tributary.yaml"), "trino_*", "other", 1))
+	s.verify(exitGate)
 }
 
 func TestAFolderOfMetadataIsCheckedAndCannotBeTagged(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"tributary/internal/duck"
 	"tributary/internal/lake"
 	"tributary/internal/model"
+	"tributary/internal/policy"
 	"tributary/internal/render"
 	"tributary/internal/verify"
 	"tributary/lineage"
@@ -232,18 +233,28 @@ func (v *verification) principalsOf(ctx context.Context, uuid string) (map[int64
 		}
 	}
 	var (
-		table, principal string
-		snapshot         int64
+		table, principal, user string
+		snapshot               int64
 	)
+	isEngine, err := v.engineTest(ctx)
+	if err != nil {
+		return nil, err
+	}
 	found := map[string]map[int64]string{}
-	err := v.DB.Each(ctx, `
+	err = v.DB.Each(ctx, `
 		with commits as (select * from silver.commits where kind = 'snapshot' and table_name in `+duck.List(slices.Collect(maps.Keys(tables)))+`)
-		select table_uuid, snapshot_id, coalesce(principal, user_name) as who
+		select table_uuid, snapshot_id, coalesce(principal, user_name) as who, user_name
 		from commits left join (
 			select source, statement_id, user_name from silver.statements where statement_id in (select statement_id from commits)
 		) as made on made.source = statement_source and made.statement_id = commits.statement_id
 		where who is not null`,
-		[]any{&table, &snapshot, &principal}, func() error {
+		[]any{&table, &snapshot, &principal, duck.Optional(&user)}, func() error {
+			// An engine only passes a user's commit on.
+			if actsForMany, err := isEngine(providerPrefix.ReplaceAllString(principal, "")); err != nil {
+				return err
+			} else if actsForMany {
+				principal = user
+			}
 			if found[table] == nil {
 				found[table] = map[int64]string{}
 			}
@@ -275,4 +286,16 @@ func (v *verification) exposeCommits(ctx context.Context) error {
 // modelsNamed keeps the order of building.
 func (l *lakeRun) modelsNamed(names ...string) []*model.Model {
 	return slices.DeleteFunc(slices.Clone(l.Models), func(m *model.Model) bool { return !slices.Contains(names, m.Name) })
+}
+
+// engineTest tells the principals that the policy lets act for a region's writers.
+func (v *verification) engineTest(ctx context.Context) (func(principal string) (bool, error), error) {
+	own := slices.Concat(v.workspace.Policy.Engines[v.name], v.workspace.Policy.Engines[config.AnyRegion])
+	if len(own) == 0 {
+		return func(string) (bool, error) { return false, nil }, nil
+	}
+	data := policy.NewData(v.workspace, nil)
+	data.Settings.Engines = map[string][]string{v.name: own}
+	rules, err := policy.New(data)
+	return func(principal string) (bool, error) { return rules.IsEngine(ctx, principal) }, err
 }
