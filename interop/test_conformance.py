@@ -1,141 +1,29 @@
-"""Random metrics give the same cents on DuckDB, Trino, Spark and PostgreSQL, at the verified snapshots.
-
-CONFORMANCE_SEED chooses other metrics and rows.
-"""
+"""Random metrics give the same cents on DuckDB, Trino, Spark and PostgreSQL, at the verified snapshots."""
 
 import csv
 import io
-import json
-import os
-import random
 import sqlite3
-import subprocess
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from zoneinfo import ZoneInfo
 
 import postgres_server
-import pyarrow as pa
 import pytest
 import random_metrics
 import spark_server
 import trino_server
-from pyiceberg.catalog.sql import SqlCatalog
-from random_metrics import metric
+from metric_house import House
 from test_trino_lakehouse import JDBC_TABLES
-from workspace import BINARY, Workspace
-
-SEED = int(os.environ.get("CONFORMANCE_SEED", "1"))
-BRANDS = {"north": "eu", "south": "eu", "east": "tr"}
-COLUMNS = {"orders": random_metrics.ORDERS, "shops": random_metrics.SHOPS}
-ARROW = {"bigint": pa.int64(), "integer": pa.int32(), "text": pa.string(), "boolean": pa.bool_()}
-ARROW |= {"timestamptz": pa.timestamp("us", "UTC"), "timestamp": pa.timestamp("us")}
-ARROW |= {f"decimal({p},{s})": pa.decimal128(p, s) for p, s in [(18, 3), (18, 2), (12, 8)]}
+from workspace import Workspace
 
 
-def arrow(table, rows):
-    return pa.Table.from_pylist(rows, pa.schema({name: ARROW[kind] for name, kind in COLUMNS[table].items()}))
-
-
-def contract(brand):
-    def described(table):
-        properties = [{"name": name} for name in COLUMNS[table]]
-        properties[0] |= {"required": True, "unique": True}
-        if table == "orders":
-            properties[2] |= {"classification": "pii"}
-        return {"name": table, "properties": properties}
-
-    return {
-        "apiVersion": "v3.1.0",
-        "kind": "DataContract",
-        "id": brand,
-        "version": "1.0.0",
-        "status": "active",
-        "servers": [{"server": "lakehouse", "type": "custom", "schema": brand}],
-        "schema": [described(table) for table in COLUMNS],
-    }
-
-
-def models(rng):
-    fields = ["orders.brand", "orders.channel", "orders.paid", "orders.placed", "orders.booked", "shops.city"]
-    local = random_metrics.metrics(rng, 24) + [
-        metric("first_order", "MIN(orders.placed)"),
-        metric("last_channel", "MAX(orders.channel)"),
-        metric("rent", "SUM(shops.rent)"),
-    ]
-    group = [
-        metric("net_revenue", "SUM(orders.gross - COALESCE(orders.refund, 0))", scale=2),
-        metric("basket", "net_revenue / COUNT(orders.id)", scale=2),
-        metric("customers", "COUNT(DISTINCT orders.customer)"),
-    ]
-    return [
-        random_metrics.model("local", "eu.orders", "eu.shops", fields, local),
-        random_metrics.model("group", "all.orders", "all.shops", ["orders.placed", "orders.customer"], group),
-    ]
-
-
-def literal(value):
-    return "null" if value is None else "'" + str(value).replace("'", "''") + "'"
-
-
-@dataclass
-class House:
-    workspace: Workspace
+class SharedHouse(House):
     postgres: postgres_server.Postgres
-    rows: dict = field(default_factory=dict)  # By brand and table, as verified.
-    snapshots: dict = field(default_factory=dict)
-    engines: dict = field(default_factory=dict)
 
     def sql(self, script):
         self.postgres.client("psql", "postgres", "-v", "ON_ERROR_STOP=1", script=script)
-
-    def configure(self, *engines, serves=()):
-        def union(table, regions):
-            brands = [brand for brand, region in BRANDS.items() if region in regions]
-            return {f"lakehouse.{brand}.{table}": {"values": {"brand": brand}} for brand in brands}
-
-        unions = {f"eu.{table}": union(table, ["eu"]) for table in COLUMNS}
-        unions |= {f"all.{table}": union(table, ["eu", "tr"]) for table in COLUMNS}
-        named = {name: self.engines[name] | {"serves": name in serves} for name in [*engines, *serves]}
-        catalog = {"type": "sqlite", "path": "catalog.db", "region": "eu", "namespaces": BRANDS}
-        configuration = {"currency": "EUR", "contracts": "*.odcs.json", "catalogs": {"lakehouse": catalog}}
-        configuration["metrics"] = {"models": "*.ossie.json", "unions": unions, "engines": named}
-        (self.workspace.folder / "tributary.yaml").write_text(json.dumps(configuration))
-
-    def conform(self, model, exits=0):
-        arguments = ["metric", "conform", "--format", "json", "--model", f"{model}.ossie.json"]
-        done = self.run(*arguments)
-        assert done.returncode == exits, done.stdout + done.stderr
-        return json.loads(done.stdout)[0]
-
-    def run(self, *arguments):
-        return subprocess.run([BINARY, *arguments], cwd=self.workspace.folder, capture_output=True, text=True)
-
-    def query(self, *arguments):
-        return self.run("metric", "query", "--format", "csv", *arguments)
-
-    def write(self, rng):
-        """Commits the tables and verifies them, and then commits what must never show."""
-        folder = self.workspace.folder
-        catalog = SqlCatalog("lakehouse", uri=f"sqlite:///{folder}/catalog.db", warehouse=f"file://{folder}/w")
-        for brand in BRANDS:
-            catalog.create_namespace(brand)
-            (folder / f"{brand}.odcs.json").write_text(json.dumps(contract(brand)))
-            self.rows[brand] = {"orders": random_metrics.orders(rng, 300), "shops": random_metrics.shops(rng)}
-            for name, rows in self.rows[brand].items():
-                table = catalog.create_table((brand, name), arrow(name, rows).schema)
-                table.append(arrow(name, rows))
-                self.snapshots[f"lakehouse.{brand}.{name}"] = str(table.current_snapshot().snapshot_id)
-        self.configure()
-        self.workspace.tributary("contract", "verify")
-        for brand in BRANDS:
-            catalog.load_table((brand, "orders")).append(arrow("orders", self.rows[brand]["orders"]))
-        with catalog.load_table("north.orders").update_schema() as change:
-            change.rename_column("gross", "gross_amount")
-        self.workspace.tributary("contract", "verify", exits=3)
 
     def share(self):
         """Shows Trino and Spark the catalog, and gives PostgreSQL copies."""
@@ -143,30 +31,21 @@ class House:
             columns = "catalog_name, table_namespace, table_name, metadata_location"
             pointers = ", ".join(map(str, catalog.execute(f"select {columns} from iceberg_tables")))
         script = f"{JDBC_TABLES} insert into iceberg_tables ({columns}) values {pointers};"
-        for brand, tables in self.rows.items():
-            script += f"create schema {brand};"
-            for name, rows in tables.items():
-                # A collation that sorts as people do, which the other engines don't.
-                kinds = ", ".join(f"{column} {kind}" for column, kind in COLUMNS[name].items())
-                kinds = kinds.replace(" text", ' text collate "en-x-icu"')
-                values = "), (".join(", ".join(map(literal, row.values())) for row in rows)
-                script += f"create table {brand}.{name} ({kinds}); insert into {brand}.{name} values ({values});"
-                snapshot = self.snapshots[f"lakehouse.{brand}.{name}"]
-                script += f"comment on table {brand}.{name} is 'Copied from snapshot {snapshot}';"
-        self.sql(script + "create role drifter superuser login; analyze;")
+        # A collation that sorts as people do, which the other engines don't.
+        script += ";".join(self.copies("", {"text": 'text collate "en-x-icu"'}))
+        self.sql(script + "; create role drifter superuser login; analyze")
 
 
 @pytest.fixture(scope="module")
 def house(tmp_path_factory):
-    folder, rng = tmp_path_factory.mktemp("conformance"), random.Random(SEED)
+    house = SharedHouse(Workspace(folder := tmp_path_factory.mktemp("conformance")))
     with ExitStack() as servers:
         # Sessions that don't set their own zone would be wrong.
         settings = {"timezone": "America/Los_Angeles", "datestyle": "SQL, DMY"}
-        house = House(Workspace(folder), servers.enter_context(postgres_server.running(folder / "log", settings)))
-        house.write(rng)
+        house.postgres = servers.enter_context(postgres_server.running(folder / "log", settings))
+        house.write()
+        house.spoil()
         house.share()
-        for model in models(rng):
-            (folder / f"{model['name']}.ossie.json").write_text(json.dumps(model, ensure_ascii=False))
         database = f"127.0.0.1:{house.postgres.port}/postgres"
         jdbc = {"catalog-name": "lakehouse", "driver-class": "org.postgresql.Driver"}
         jdbc |= {"connection-url": f"jdbc:postgresql://{database}", "connection-user": "postgres"}
@@ -176,13 +55,19 @@ def house(tmp_path_factory):
         for_spark = {"": "org.apache.iceberg.spark.SparkCatalog", ".type": "jdbc", ".jdbc.user": "postgres"}
         for_spark |= {".uri": jdbc["connection-url"], ".warehouse": jdbc["default-warehouse-dir"]}
         for_spark = {f"spark.sql.catalog.lakehouse{key}": value for key, value in for_spark.items()}
-        starts = [trino_server.running({"iceberg": for_trino}), spark_server.running(folder / "spark", for_spark)]
+        starts = [
+            trino_server.running({"iceberg": for_trino}),
+            spark_server.running(folder / "spark", for_spark),
+        ]
         with ThreadPoolExecutor() as pool:
             trino, spark = pool.map(servers.enter_context, starts)
         kinds = {
             "trino": {"engine": "trino", "mounts": {"iceberg": "lakehouse"}}
             | {"live": {"url": trino.url, "user": "metrics"}},
-            "spark": {"engine": "databricks", "live": {"url": spark, "http_path": "sql", "token": "any-token"}},
+            "spark": {
+                "engine": "databricks",
+                "live": {"url": spark, "http_path": "sql", "token": "any-token"},
+            },
         }
         for name, user in [("postgres", "postgres"), ("drifted", "drifter")]:
             live = {"url": f"postgres://{user}@{database}"}
