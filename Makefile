@@ -25,6 +25,7 @@ interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/seaweed/ins
 interop: $(TOOLS)/venv-airflow/installed
 interop: $(TOOLS)/opa/installed
 interop: $(TOOLS)/venv-fakesnow/installed $(TOOLS)/venv-zetasql/installed
+interop: $(TOOLS)/spark/installed
 	$(PYTHON)/pytest interop
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TOOLS)/venv-openmetadata/bin/pytest interop/test_openmetadata.py
 
@@ -62,6 +63,12 @@ $(TOOLS)/trino/installed: | micromamba
 
 $(TOOLS)/opa/installed: | micromamba
 	$(CONDA) opa=1.17.0
+	touch $@
+
+$(TOOLS)/spark/installed:
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile pyspark==4.1.2
+	mvn --quiet dependency:copy -Dartifact=org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.11.0 -DoutputDirectory=$(@D)/iceberg
 	touch $@
 
 $(TOOLS)/fake-gcs-server:

@@ -14,7 +14,8 @@ import duckdb  # type: ignore[import-not-found]
 import sqlglot
 
 OPTIONS = re.compile(r"FROM `(\w+)`\.`(\w+)`\.INFORMATION_SCHEMA\.TABLE_OPTIONS")
-DESCRIPTIONS = r"""FROM (SELECT table_name, 'description' AS option_name, CONCAT('"', comment, '"') AS option_value
+DESCRIPTIONS = r"""FROM (
+    SELECT table_name, 'description' AS option_name, CONCAT('"', comment, '"') AS option_value
     FROM duckdb_tables WHERE database_name = '\1' AND schema_name = '\2')"""
 
 

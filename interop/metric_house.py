@@ -136,7 +136,7 @@ class House:
         self.workspace.tributary("contract", "verify", exits=3)
 
     def copies(self, database: str, types: dict[str, str]) -> list[str]:
-        """Statements that copy the verified rows into another engine, which may have other names for types."""
+        """Statements that copy the verified rows into another engine, with its names for types."""
         statements = []
         for brand, tables in self.rows.items():
             statements.append(f"create schema {database}{brand}")

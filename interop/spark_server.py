@@ -26,6 +26,8 @@ SETTINGS = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=UTC",
     "spark.ui.enabled": "false",
+    "spark.log.level": "WARN",
+    "spark.sql.iceberg.vectorization.enabled": "false",  # It can't read PyIceberg's booleans.
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
@@ -42,7 +44,7 @@ HIVE_PROTOCOL = b"\x08\x00\x01\x00\x00\x00\x09"
 
 
 class Relay(ThreadingHTTPServer):
-    """Carries the driver's calls from HTTP to Spark's socket, as Spark's own HTTP port can't keep to loopback."""
+    """Carries the driver's calls to Spark's socket, as Spark's own HTTP port can't keep to loopback."""
 
     def __init__(self, port: int) -> None:
         super().__init__(("127.0.0.1", 0), RelayHandler)

@@ -133,7 +133,7 @@ func (s *suite) ask(ctx context.Context, request metric.Request) (values []strin
 	return values
 }
 
-// compare returns DuckDB's result, if it has one. After an error, each metric is asked for alone.
+// compare returns DuckDB's result, if it has one. After an error, it asks for fewer metrics at a time.
 func (s *suite) compare(ctx context.Context, request metric.Request, contenders []*contender) *metric.Result {
 	resolved, shares, expected, err := s.expect(ctx, request)
 	if refusal, ok := errors.AsType[*Refusal](err); ok && refusal.Kind == TooManyRows {
@@ -147,13 +147,27 @@ func (s *suite) compare(ctx context.Context, request metric.Request, contenders 
 	if len(request.Metrics) == 1 && err != nil {
 		s.reference.note(request.Metrics[0] + ": " + err.Error())
 	} else if len(request.Metrics) > 1 && (err != nil || expected != nil && again != nil) {
-		for _, name := range request.Metrics {
-			alone := request
-			alone.Metrics = []string{name}
-			s.compare(ctx, alone, again)
+		for _, request.Metrics = range split(request.Metrics, again) {
+			s.compare(ctx, request, again)
 		}
 	}
 	return expected
+}
+
+// split sets apart the metrics that have failed before or, if none has, all of them.
+func split(metrics []string, contenders []*contender) (batches [][]string) {
+	var sound []string
+	for _, name := range metrics {
+		if slices.ContainsFunc(contenders, func(c *contender) bool { return slices.Contains(c.failedOn, name) }) {
+			batches = append(batches, []string{name})
+		} else {
+			sound = append(sound, name)
+		}
+	}
+	if batches == nil || sound == nil {
+		return slices.Collect(slices.Chunk(metrics, 1))
+	}
+	return append(batches, sound)
 }
 
 // expect gives no result for a request that reads nothing in the suite's region.
