@@ -12,6 +12,7 @@ from typing import Any
 
 import duckdb  # type: ignore[import-not-found]
 import sqlglot
+from sqlglot import exp
 
 OPTIONS = re.compile(r"FROM `(\w+)`\.`(\w+)`\.INFORMATION_SCHEMA\.TABLE_OPTIONS")
 DESCRIPTIONS = r"""FROM (
@@ -21,6 +22,13 @@ DESCRIPTIONS = r"""FROM (
 
 def translate(sql: str) -> str:
     tree = sqlglot.parse_one(OPTIONS.sub(DESCRIPTIONS, sql), "bigquery")
+    # SQLGlot would make these timestamps, and keep five places.
+    for date in list(tree.find_all(exp.DateTrunc, exp.DateAdd)):
+        date.replace(cast := exp.Cast(to=exp.DataType.build("date")))
+        cast.set("this", date)
+    for kind in list(tree.find_all(exp.DataType)):
+        if kind.is_type("bigdecimal"):
+            kind.replace(exp.DataType.build("decimal(38, 11)"))
     return tree.sql("duckdb")
 
 

@@ -101,7 +101,7 @@ class House:
     def conform(self, model: str, exits: int = 0) -> Any:
         arguments = ["metric", "conform", "--format", "json", "--model", f"{model}.ossie.json"]
         done = self.run(*arguments)
-        assert done.returncode == exits, done.stdout + done.stderr
+        assert done.returncode == exits, " ".join(done.stdout.split()) + done.stderr
         return json.loads(done.stdout)[0]
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:

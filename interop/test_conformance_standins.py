@@ -42,7 +42,9 @@ def test_snowflake_reads_main_only_while_it_is_verified(house, snowflake):  # no
 
 def test_bigquery_reads_copies_that_name_their_snapshot(house, tmp_path):
     port, script = free_port(), tmp_path / "tables.sql"
-    script.write_text(";".join(["attach ':memory:' as lakehouse", *house.copies("lakehouse.", {})]))
+    script.write_text(
+        ";".join(["attach ':memory:' as lakehouse", *house.copies("lakehouse.", {"integer": "bigint"})])
+    )
     live = {
         "projects": "lakehouse",
         "locations": "eu",

@@ -90,6 +90,12 @@ sources:
 #   group: group_finance            # Sees only aggregates without personal columns.
 #   verifiers: {eu: tributary_eu}   # May move the verified tag.
 
+# Metrics in the Apache Ossie format, for `tributary metric` and `serve`.
+# metrics:
+#   models: metrics
+#   engines:                        # Without one, embedded DuckDB computes them.
+#     eu_pool: {source: shared_trino, serves: true, live: {url: https://trino.example.com, user: metrics}}
+
 # Who may call `tributary serve`. Without tokens, it listens only on loopback.
 # serve:
 #   tokens: {group_finance: {token_file: secrets/finance}}
