@@ -22,13 +22,16 @@ DESCRIPTIONS = r"""FROM (
 
 def translate(sql: str) -> str:
     tree = sqlglot.parse_one(OPTIONS.sub(DESCRIPTIONS, sql), "bigquery")
-    # SQLGlot would make these timestamps, and keep five places.
+    # SQLGlot would make these timestamps, keep five places, and divide as floats.
     for date in list(tree.find_all(exp.DateTrunc, exp.DateAdd)):
         date.replace(cast := exp.Cast(to=exp.DataType.build("date")))
         cast.set("this", date)
     for kind in list(tree.find_all(exp.DataType)):
         if kind.is_type("bigdecimal"):
             kind.replace(exp.DataType.build("decimal(38, 11)"))
+    for division in list(tree.find_all(exp.IntDiv)):
+        for side in ["this", "expression"]:
+            division.set(side, exp.Cast(this=division.args[side], to=exp.DataType.build("int128")))
     return tree.sql("duckdb")
 
 

@@ -28,6 +28,7 @@ def assert_agreement(house):
 def test_snowflake_reads_main_only_while_it_is_verified(house, snowflake):  # noqa: F811
     url, execute = snowflake
     execute("create database lakehouse")
+    execute("create database if not exists memory")  # A session without a database finds its functions there.
     for statement in house.copies("lakehouse.", {"timestamptz": "timestamp_tz"}):
         execute(statement.replace("\\", "\\\\"))
     live = {"account": "a", "user": "u", "oauth_token": "any-token", "url": url}
