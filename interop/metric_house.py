@@ -105,7 +105,10 @@ class House:
         return json.loads(done.stdout)[0]
 
     def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([BINARY, *arguments], cwd=self.workspace.folder, capture_output=True, text=True)
+        far_away = os.environ | {"TZ": "Pacific/Auckland"}
+        return subprocess.run(
+            [BINARY, *arguments], cwd=self.workspace.folder, env=far_away, capture_output=True, text=True
+        )
 
     def query(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         return self.run("metric", "query", "--format", "csv", *arguments)

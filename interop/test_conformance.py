@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import sqlite3
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -91,6 +92,8 @@ def test_random_metrics_agree(house):
 
 def test_regions_agree_when_combined(house):
     house.configure("trino_eu", "spark_tr", "postgres_tr")
+    probes = json.loads(house.run("doctor", "--format", "json").stdout)
+    assert [probe["ok"] for probe in probes if probe["claim"].endswith("for metrics")] == [True] * 3
     verdict = house.conform("group")
     assert list(verdict["skipped"]) == ["customers"]
     assert len({engine["figures"] for engine in verdict["engines"]}) == 1

@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -18,7 +20,7 @@ import (
 	"tributary/internal/pipeline"
 )
 
-const twoRegions = `currency: EUR
+const unionWorkspace = `currency: EUR
 contracts: contracts
 catalogs: {lh: {type: sqlite, path: lh/catalog.db, region: eu, namespaces: {east: tr}}}
 metrics:
@@ -55,16 +57,19 @@ func ossieModel(name string, datasets, fields, metrics []string, more string) st
 // newHolding has two orders in the EU, and one in Turkey whose columns have other names and more places.
 func newHolding(t *testing.T) sharedTable {
 	s := newSharedTable(t, "")
-	s.write("tributary.yaml", twoRegions)
+	s.write("tributary.yaml", unionWorkspace)
 	s.write("contracts/east.yaml", strings.NewReplacer("id: orders", "id: east", "schema: shop", "schema: east",
 		"name: net", "name: tutar", "18,2", "18,3", "name: email", "name: eposta").Replace(ordersContract))
 	s.write("metrics/sales.yaml", ossieModel("sales",
 		[]string{"orders=all.orders", "eu=lh.shop.orders", "tr=lh.east.orders", "renamed=select net, email as contact from lh.shop.orders",
-			"mixed=select net from lh.shop.orders union all select tutar from lh.east.orders", "loose=north_pg.dwh.public.orders"},
+			"mixed=select net from lh.shop.orders union all select tutar from lh.east.orders", "loose=north_pg.dwh.public.orders",
+			"whole=select net, cast(o as varchar) as contact from lh.shop.orders as o", "spread=select net, #3 as contact from lh.shop.orders",
+			"matched=select net, contact from (select net, columns('em.*') from lh.shop.orders) as t (net, contact)"},
 		[]string{"id=id", "brand=brand", "email=email", "domain=SUBSTR(email, 5)", "contact=contact"},
 		[]string{
 			"net=SUM(orders.net)", "mean=AVG(orders.net)", "buyers=COUNT(DISTINCT orders.email)", "first_buyer=MIN(eu.email)",
 			"both=SUM(eu.net) + SUM(tr.tutar)", "buyers_apart=COUNT(DISTINCT eu.email) + COUNT(DISTINCT tr.eposta)",
+			"whole_net=SUM(whole.net)", "spread_net=SUM(spread.net)", "matched_net=SUM(matched.net)",
 			"renamed_net=SUM(renamed.net)", "mixed_net=SUM(mixed.net)", "loose_net=SUM(loose.net)", "joined=SUM(eu.net * tr.tutar)",
 		}, "relationships: [{name: twin, from: eu, to: tr, from_columns: [id], to_columns: [id]}]"))
 	s.commit(1, 1, "10.10")
@@ -102,6 +107,11 @@ func TestMetricsCombineOnlyAggregatesOfVerifiedSnapshots(t *testing.T) {
 	s.refuses("lh.east.orders.eposta is personal", "net", "--by", "orders.domain")
 	s.refuses("lh.shop.orders.email is personal", "renamed_net", "--by", "renamed.contact")
 	s.refuses("lh.shop.orders.email is personal", "first_buyer")
+	for _, dataset := range []string{"whole", "spread", "matched"} {
+		code, stdout, stderr := s.try("metric", "query", "--metrics", dataset+"_net", "--by", dataset+".contact")
+		assert.NotZero(t, code, stdout)
+		assert.NotContains(t, stderr, "ada@")
+	}
 
 	// The writer renames a column, commits and tags. Readers keep the old figure, under the old name.
 	s.asEngine(func(w *lake.Warehouse) error { return w.RenameColumn(s.ctx, "shop.orders", "net", "amount") })
@@ -116,10 +126,13 @@ func TestMetricsCombineOnlyAggregatesOfVerifiedSnapshots(t *testing.T) {
 	s.write("contracts/orders.yaml", strings.NewReplacer("1.0.0", "2.0.0", "name: email", "name: mail").Replace(ordersContract))
 	s.refuses("lh.shop.orders.email is personal", "renamed_net", "--by", "renamed.contact")
 
-	// Whatever can be compared is, and the rest is named.
+	// A region compares what it can without the others' lakes, and names the rest.
+	require.NoError(t, os.RemoveAll(s.path("lake/eu")))
 	code, stdout, _ = s.try("metric", "conform", "--region", "tr")
 	require.Equal(t, exitIncomplete, code)
-	require.Contains(t, stdout, "skipped buyers: ")
+	require.Contains(t, stdout, "skipped both: lh.shop.orders is not in tr")
+	require.Contains(t, stdout, "lh.east.orders at snapshot")
+	require.NotContains(t, stdout, "skipped net")
 	require.Contains(t, stdout, "duckdb: north_pg.dwh.public.orders: no snapshot is verified")
 	require.NotContains(t, stdout, "lh.shop.orders at")
 }

@@ -40,7 +40,7 @@ func Probes(workspace *config.Config, options Options) (probes []Probe) {
 		if name == config.Group {
 			probes = append(probes, groupProbes(workspace)...)
 		} else {
-			probes = slices.Concat(probes, fileProbes(workspace, name), liveProbes(workspace, name), catalogProbes(workspace, name))
+			probes = slices.Concat(probes, fileProbes(workspace, name), liveProbes(workspace, name), catalogProbes(workspace, name), metricProbes(workspace, name))
 		}
 	}
 	return probes

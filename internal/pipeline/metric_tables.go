@@ -28,6 +28,19 @@ func OpenMetrics(workspace *config.Config, files ...string) (*answer.Metrics, er
 	}, files...)
 }
 
+// metricProbes tests the sign-in of each of a region's metric engines.
+func metricProbes(workspace *config.Config, region string) (probes []Probe) {
+	for _, engine := range workspace.Metrics.Engines {
+		if engine.Region == region {
+			remote := ingest.Remote{Server: Engines[engine.Engine].(ingest.Server), Live: engine.Live}
+			probes = append(probes, Probe{Lake: region, Subject: engine.Name, Claim: "accepts the sign-in for metrics", Try: func(ctx context.Context) error {
+				return remote.Probe(ctx, &ingest.View{Select: "select 1 as one"})
+			}})
+		}
+	}
+	return probes
+}
+
 func unverified(reason string) error { return &answer.Refusal{Kind: answer.Unverified, Reason: reason} }
 
 func pinGold(ctx context.Context, workspace *config.Config, table string) (_ *answer.Table, err error) {

@@ -13,6 +13,7 @@ import (
 	"tributary/internal/config"
 	"tributary/internal/dialect"
 	"tributary/internal/metric"
+	"tributary/internal/policy"
 )
 
 // mostComparedRows passes over groupings by something like an id, which would move the table itself.
@@ -21,10 +22,13 @@ const mostComparedRows = 50_000
 // Conform runs each of a model's metrics on DuckDB and on every engine that can read its tables: in total,
 // by each dimension and grain, and filtered by each dimension. All read the same snapshots. It stores the verdict.
 //
-// With a region, only that region's tables are read, and its engines compared.
+// With a region, no other's lake or tables are opened.
 func (m *Metrics) Conform(ctx context.Context, model *metric.Model, region string) (*Verdict, error) {
+	if region != "" {
+		m = m.within(region)
+	}
 	s := &suite{
-		Metrics: m, model: model, region: region, frozen: &pins{workspace: m.workspace, find: m.pins.find, isFrozen: true},
+		Metrics: m, model: model, frozen: &pins{workspace: m.workspace, find: m.pins.find, isFrozen: true},
 		verdict:   &Verdict{Model: model.Name, Version: model.Version, Skipped: map[string]string{}},
 		reference: &contender{Finding: Finding{Name: config.DuckDB, Engine: config.DuckDB, At: time.Now().UTC()}},
 		snapshots: map[string]Snapshot{}, compared: map[string]bool{},
@@ -55,13 +59,34 @@ func (m *Metrics) Conform(ctx context.Context, model *metric.Model, region strin
 			s.verdict.Engines = append(s.verdict.Engines, &c.Finding)
 		}
 	}
-	return s.verdict, m.store(model, s.verdict)
+	return s.verdict, m.store(model, s.verdict, region != "")
+}
+
+// within gives the metrics as one region sees them: unions hold only its tables.
+func (m *Metrics) within(region string) *Metrics {
+	workspace := *m.workspace
+	isElsewhere := func(table string) bool {
+		home := policy.Home(&workspace, table)
+		return home != "" && home != region
+	}
+	workspace.Metrics.Unions = maps.Clone(workspace.Metrics.Unions)
+	for name, parts := range workspace.Metrics.Unions {
+		if own := slices.DeleteFunc(slices.Clone(parts), func(p config.UnionPart) bool { return isElsewhere(p.Table) }); len(own) > 0 {
+			workspace.Metrics.Unions[name] = own
+		}
+	}
+	find := func(ctx context.Context, table string) (*Table, error) {
+		if isElsewhere(table) {
+			return nil, refuse(AcrossRegions, "%s is not in %s", table, region)
+		}
+		return m.pins.find(ctx, table)
+	}
+	return &Metrics{workspace: &workspace, pins: &pins{find: find}, embedded: m.embedded, remotes: m.remotes}
 }
 
 type suite struct {
 	*Metrics
 	model     *metric.Model
-	region    string
 	frozen    *pins
 	verdict   *Verdict
 	reference *contender
@@ -141,12 +166,12 @@ func (s *suite) compare(ctx context.Context, request metric.Request, contenders 
 		return nil
 	}
 	again := contenders
-	if err == nil && expected != nil {
+	if err == nil {
 		again = s.contend(ctx, resolved, shares, expected, contenders)
 	}
 	if len(request.Metrics) == 1 && err != nil {
 		s.reference.note(request.Metrics[0] + ": " + err.Error())
-	} else if len(request.Metrics) > 1 && (err != nil || expected != nil && again != nil) {
+	} else if len(request.Metrics) > 1 && (err != nil || again != nil) {
 		for _, request.Metrics = range split(request.Metrics, again) {
 			s.compare(ctx, request, again)
 		}
@@ -170,14 +195,10 @@ func split(metrics []string, contenders []*contender) (batches [][]string) {
 	return append(batches, sound)
 }
 
-// expect gives no result for a request that reads nothing in the suite's region.
+// expect answers on DuckDB.
 func (s *suite) expect(ctx context.Context, request metric.Request) (resolved *Resolved, shares []metric.Rows, expected *metric.Result, err error) {
 	if resolved, err = s.resolve(ctx, s.model, request, s.frozen); err != nil {
 		return nil, nil, nil, err
-	}
-	resolved.shares = slices.DeleteFunc(resolved.shares, func(own share) bool { return s.region != "" && own.region != s.region })
-	if len(resolved.shares) == 0 {
-		return nil, nil, nil, nil
 	}
 	if shares, err = resolved.aggregate(ctx, mostComparedRows, func(string) engine { return s.embedded }); err != nil {
 		return nil, nil, nil, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -74,25 +73,25 @@ func (e *embedded) use(ctx context.Context, tables []*Table, work func(db *duck.
 }
 
 // connect adds the fresh database, if one is given. It returns nil if none has the key.
-func (e *embedded) connect(ctx context.Context, key string, fresh *database) (_ *duck.DB, _ map[string]string, err error) {
+func (e *embedded) connect(ctx context.Context, key string, fresh *database) (*duck.DB, map[string]string, error) {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	found := fresh
-	e.databases = slices.DeleteFunc(e.databases, func(d *database) bool {
-		isOld := time.Since(d.opened) > databaseLife || fresh != nil && (d.key == key || len(e.databases) == mostDatabases && d == e.databases[0])
-		if isOld {
-			err = errors.Join(err, d.Close()) // Its other connections last until they are closed.
-		} else if d.key == key {
+	var kept []*database
+	for i, d := range e.databases {
+		switch {
+		case time.Since(d.opened) > databaseLife, fresh != nil && (d.key == key || len(e.databases)-i >= mostDatabases):
+			_ = d.Close() // It holds nothing, and its other connections last until they are closed.
+		case d.key == key:
 			found = d
+		default:
+			kept = append(kept, d)
 		}
-		return isOld || d.key == key
-	})
-	if found == nil {
-		return nil, nil, err
 	}
-	if e.databases = append(e.databases, found); err != nil {
-		return nil, nil, err
+	if e.databases = kept; found == nil {
+		return nil, nil, nil
 	}
+	e.databases = append(e.databases, found)
 	db, err := found.Connect(ctx)
 	return db, found.selects, err
 }

@@ -96,10 +96,11 @@ func (m *Metrics) Models() []*metric.Model { return m.models }
 func (m *Metrics) TypedModels(ctx context.Context) ([]*metric.Model, error) {
 	models := make([]*metric.Model, len(m.models))
 	for i, model := range m.models {
-		var err error
-		if models[i], err = m.withTypes(ctx, model, m.pins.all(ctx, m.tablesOf(model.Datasets))); err != nil {
+		typed, err := m.withTypes(ctx, model, m.pins.all(ctx, m.tablesOf(model.Datasets)))
+		if err != nil {
 			return nil, err
 		}
+		models[i] = typed.Model
 	}
 	return models, nil
 }

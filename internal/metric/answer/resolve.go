@@ -45,22 +45,29 @@ func (m *Metrics) Resolve(ctx context.Context, request metric.Request) (*Resolve
 
 func (m *Metrics) resolve(ctx context.Context, model *metric.Model, request metric.Request, from *pins) (*Resolved, error) {
 	r := &Resolved{Request: request, Provenance: Provenance{Model: model.Name, Version: model.Version, Engines: map[string]string{}}}
-	found, err := m.plan(ctx, r, model, from)
+	typed, plan, found, err := m.plan(ctx, model, request, from)
 	if err != nil {
 		return nil, err
 	}
+	r.Spec, r.Plan = typed.Model, plan
 	relations := map[string]relation{}
-	for _, name := range r.Plan.Tables {
+	for _, name := range plan.Tables {
 		if relations[strings.ToLower(name)], err = m.relationOf(name, found); err != nil {
 			return nil, err
 		}
 	}
-	measured := r.Plan.Measured()
+	for _, dataset := range plan.Datasets {
+		if err := typed.faults[dataset.Name]; err != nil { // Without types, a float could pass for money.
+			return nil, err
+		}
+	}
+	tables := m.tablesOf(plan.Datasets)
+	revealed, measured := m.columnsOf(plan.Revealed, tables, found), m.columnsOf(plan.Measured(), tables, found)
 	identity := sha256.New()
 	fmt.Fprintf(identity, "%s %#v", r.Version, request)
-	for _, name := range m.tablesOf(r.Plan.Datasets) {
+	for _, name := range tables {
 		table := found[name].Table
-		read := Read{table.Snapshot, m.columnsIn(table, r.Plan.Revealed), m.columnsIn(table, measured)}
+		read := Read{table.Snapshot, revealed[name], measured[name]}
 		for _, column := range read.Revealed {
 			if slices.Contains(table.Personal, column) {
 				return nil, refuse(Personal, "%s.%s is personal: metrics can't be grouped or filtered by it, or show its values", name, column)
@@ -79,39 +86,46 @@ func (m *Metrics) resolve(ctx context.Context, model *metric.Model, request metr
 	return r, nil
 }
 
-// plan sets Spec and Plan. Types come from pins, and a plan says what to pin, so a first plan is made without them.
-func (m *Metrics) plan(ctx context.Context, r *Resolved, model *metric.Model, from *pins) (found pinned, err error) {
+// plan makes a first plan without types, since they come from pins and a plan says what to pin.
+func (m *Metrics) plan(ctx context.Context, model *metric.Model, request metric.Request, from *pins) (*typedModel, *metric.Plan, pinned, error) {
 	datasets := model.Datasets
-	if rough, err := model.Plan(r.Request); err == nil {
+	if rough, err := model.Plan(request); err == nil {
 		datasets = rough.Datasets
 	}
 	for {
-		found = from.all(ctx, m.tablesOf(datasets))
-		if r.Spec, err = m.withTypes(ctx, model, found); err != nil {
-			return nil, err
+		found := from.all(ctx, m.tablesOf(datasets))
+		typed, err := m.withTypes(ctx, model, found)
+		if err != nil {
+			return nil, nil, nil, err
 		}
-		if r.Plan, err = r.Spec.Plan(r.Request); err != nil {
-			return nil, err
-		}
-		if !slices.ContainsFunc(m.tablesOf(r.Plan.Datasets), func(table string) bool { return found[table] == nil }) {
-			return found, nil
+		plan, err := typed.Plan(request)
+		if err != nil || !slices.ContainsFunc(m.tablesOf(plan.Datasets), func(table string) bool { return found[table] == nil }) {
+			return typed, plan, found, err
 		}
 		datasets = model.Datasets
 	}
 }
 
-func (m *Metrics) columnsIn(table *Table, sources []metric.Source) (columns []string) {
+// columnsOf sorts sources by stored table. A name that none of the tables has may stand for a whole row, so it means every column.
+func (m *Metrics) columnsOf(sources []metric.Source, tables []string, found pinned) map[string][]string {
+	names, known := map[string][]string{}, map[string]bool{}
+	for _, table := range tables {
+		for _, column := range found[table].Columns {
+			name := strings.ToLower(column.Name)
+			names[table], known[name] = append(names[table], name), true
+		}
+	}
+	columns := map[string][]string{}
 	for _, source := range sources {
 		for _, stored := range m.Stored(source) {
-			for _, column := range table.Columns {
-				if name := strings.ToLower(column.Name); stored.Table == table.Table && (stored.Column == name || stored.Column == "*") {
-					columns = append(columns, name)
+			for _, name := range names[stored.Table] {
+				if (name == stored.Column || !known[stored.Column]) && !slices.Contains(columns[stored.Table], name) {
+					columns[stored.Table] = append(columns[stored.Table], name)
 				}
 			}
 		}
 	}
-	slices.Sort(columns)
-	return slices.Compact(columns)
+	return columns
 }
 
 // View is one SELECT that gives the result by itself, on a configured engine that can name the snapshots.

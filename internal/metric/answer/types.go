@@ -17,11 +17,16 @@ const mostTypedModels = 256
 
 type typedModels struct {
 	mutex sync.Mutex
-	byKey map[string]*metric.Model
+	byKey map[string]*typedModel
+}
+
+type typedModel struct {
+	*metric.Model
+	faults map[string]error // Why each dataset that has no types has none.
 }
 
 // withTypes gives a model the columns of those of its datasets whose tables are all pinned.
-func (m *Metrics) withTypes(ctx context.Context, model *metric.Model, found pinned) (*metric.Model, error) {
+func (m *Metrics) withTypes(ctx context.Context, model *metric.Model, found pinned) (*typedModel, error) {
 	key := model.File
 	for _, table := range slices.Sorted(maps.Keys(found)) {
 		if found[table].err == nil {
@@ -33,20 +38,22 @@ func (m *Metrics) withTypes(ctx context.Context, model *metric.Model, found pinn
 	if typed, ok := m.typed.byKey[key]; ok {
 		return typed, nil
 	}
-	columns := map[string][]metric.Column{}
+	columns, faults := map[string][]metric.Column{}, map[string]error{}
 	for _, dataset := range model.Datasets {
-		// A dataset that can't be described is left out, and fails only the requests that read it.
 		if described, err := m.describe(ctx, dataset, found); err == nil {
 			columns[dataset.Name] = typesOf(described)
+		} else {
+			cause, _, _ := strings.Cut(err.Error(), "\n")
+			faults[dataset.Name] = &metric.Error{File: model.File, Reason: "DuckDB can't tell the columns of dataset " + dataset.Name + ": " + cause}
 		}
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	if m.typed.byKey == nil || len(m.typed.byKey) == mostTypedModels {
-		m.typed.byKey = map[string]*metric.Model{}
+		m.typed.byKey = map[string]*typedModel{}
 	}
-	m.typed.byKey[key] = model.WithColumns(columns)
+	m.typed.byKey[key] = &typedModel{model.WithColumns(columns), faults}
 	return m.typed.byKey[key], nil
 }
 

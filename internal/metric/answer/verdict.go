@@ -87,15 +87,16 @@ func (m *Metrics) CheckVerdict(model *metric.Model) error {
 }
 
 // store keeps an engine's earlier differences until it has been compared in full again, or is no longer configured.
-func (m *Metrics) store(model *metric.Model, verdict *Verdict) error {
+func (m *Metrics) store(model *metric.Model, verdict *Verdict, isRegional bool) error {
 	if former, _ := m.Verdict(model); former != nil { // One that can't be read is replaced.
 		for _, old := range former.Engines {
 			i := slices.IndexFunc(verdict.Engines, func(f *Finding) bool { return f.Name == old.Name })
+			wasSkipped := isRegional && slices.ContainsFunc(old.Differences, func(d Difference) bool { return verdict.Skipped[d.Metric] != "" })
 			switch {
 			case old.Different == 0 || !slices.ContainsFunc(m.remotes, func(r *remote) bool { return r.Name == old.Name }):
 			case i < 0:
 				verdict.Engines = append(verdict.Engines, old)
-			case verdict.Engines[i].Different == 0 && len(verdict.Engines[i].Problems)+len(verdict.Engines[0].Problems) > 0:
+			case verdict.Engines[i].Different == 0 && (wasSkipped || verdict.Engines[i].Problems != nil || verdict.Engines[0].Problems != nil):
 				verdict.Engines[i].Different, verdict.Engines[i].Differences = old.Different, old.Differences
 			}
 		}
