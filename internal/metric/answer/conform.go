@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -124,7 +123,7 @@ func (s *suite) askBy(ctx context.Context, dimension *metric.Dimension) {
 }
 
 // ask compares every metric that the request suits, and returns the values that it grouped by.
-// Metrics are asked for together, since adding one never changes another.
+// Those of the same regions are asked for together, since adding one never changes another.
 func (s *suite) ask(ctx context.Context, request metric.Request) (values []string) {
 	batches := map[string][]string{}
 	for _, defined := range s.model.Metrics {
@@ -141,12 +140,15 @@ func (s *suite) ask(ctx context.Context, request metric.Request) (values []strin
 			s.compared[defined.Name] = true
 		default:
 			s.compared[defined.Name] = true
-			tables := strings.Join(resolved.Plan.Tables, " ")
-			batches[tables] = append(batches[tables], defined.Name)
+			regions := map[string]bool{}
+			for _, snapshot := range resolved.Snapshots {
+				regions[snapshot.Region] = true
+			}
+			batches[fmt.Sprint(regions)] = append(batches[fmt.Sprint(regions)], defined.Name)
 		}
 	}
-	for _, tables := range slices.Sorted(maps.Keys(batches)) {
-		request.Metrics = batches[tables]
+	for _, regions := range slices.Sorted(maps.Keys(batches)) {
+		request.Metrics = batches[regions]
 		if expected := s.compare(ctx, request, s.others); expected != nil && len(request.By) > 0 && values == nil {
 			for _, row := range expected.Rows {
 				if row[0] != nil {
