@@ -36,6 +36,7 @@ const namePart = "\"(?:[^\"]|\"\")+\"|`[^`]+`|[\\pL\\pN_$-]+"
 var (
 	namePartPattern = regexp.MustCompile(namePart)
 	tablePattern    = regexp.MustCompile(`^(?:` + namePart + `)(?:\.(?:` + namePart + `))*$`)
+	positionPattern = regexp.MustCompile(`#(\s|/\*|--|\d)`) // DuckDB's #3, which lineage takes for a constant.
 	// Ossie doesn't say whose SQL a source is.
 	sourceGrammars = []*lineage.Dialect{lineage.DuckDB, lineage.Trino, lineage.Snowflake, lineage.Databricks, lineage.BigQuery}
 )
@@ -125,7 +126,7 @@ func (s *Dataset) sourcesOf(column string) (sources []Source) {
 			sources = append(sources, Source{edge.From.Table, edge.From.Name})
 		}
 	}
-	if len(s.query.Unresolved) > 0 || s.query.Opaque {
+	if len(s.query.Unresolved) > 0 || s.query.Opaque || positionPattern.MatchString(s.Query) {
 		for _, table := range s.Tables {
 			sources = append(sources, Source{table, "*"})
 		}
