@@ -1,6 +1,6 @@
 """Runs queries on a stand-in for a cloud engine, in that stand-in's own environment.
 
-Takes bigquery or snowflake, and a JSON list of queries whose columns are text.
+Takes bigquery, snowflake or databricks, and a JSON list of queries whose columns are text.
 Prints a JSON list with each query's rows, or its error.
 """
 
@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
+
+import spark_server
 
 Run = Callable[[str], list[Any]]
 
@@ -37,8 +39,17 @@ def snowflake() -> Run:
     return lambda sql: list(cursor.execute(sql).fetchall())
 
 
+def databricks() -> Run:
+    builder = import_module("pyspark.sql").SparkSession.builder.master("local[1]")
+    for key, value in spark_server.SETTINGS.items():
+        if key != "spark.sql.extensions":  # No table is read.
+            builder = builder.config(key, value)
+    session = builder.getOrCreate()
+    return lambda sql: [list(row) for row in session.sql(sql).collect()]
+
+
 def main() -> None:
-    run = {"bigquery": bigquery, "snowflake": snowflake}[sys.argv[1]]()
+    run = {"bigquery": bigquery, "snowflake": snowflake, "databricks": databricks}[sys.argv[1]]()
     answers: list[Any] = []
     for sql in json.load(sys.stdin):
         try:

@@ -1,12 +1,14 @@
 """The SQL of `metric compile`, read by sqlglot and run by other engines, against `metric query`.
 
-BigQuery's runs on ZetaSQL's reference engine and Snowflake's on fakesnow. PostgreSQL and Trino are real.
+BigQuery's runs on ZetaSQL's reference engine, Snowflake's on fakesnow and Databricks' on Spark.
+PostgreSQL and Trino are real.
 """
 
 import csv
 import functools
 import io
 import json
+import os
 import random
 import subprocess
 from decimal import Decimal, InvalidOperation
@@ -19,7 +21,7 @@ import trino_server
 from workspace import Workspace
 
 HERE = Path(__file__).parent
-STAND_INS = {"bigquery": "venv-zetasql", "snowflake": "venv-fakesnow"}
+STAND_INS = {"bigquery": "venv-zetasql", "snowflake": "venv-fakesnow", "databricks": "spark"}
 
 FIELDS = {
     "gross": ("CAST(gross AS DECIMAL(18, 3))", "Decimal"),
@@ -67,6 +69,7 @@ def tables(dialect):
     dice = random.Random(1)
     decimal, text, instant, stamp = {
         "bigquery": ("NUMERIC", "STRING", "TIMESTAMP", "DATETIME"),
+        "databricks": ("DECIMAL(20, 8)", "STRING", "TIMESTAMP", "TIMESTAMP_NTZ"),
         "snowflake": ("DECIMAL(20, 8)", "VARCHAR", "TIMESTAMP_TZ", "TIMESTAMP_NTZ"),
     }.get(dialect, ("DECIMAL(20, 8)", "VARCHAR", "TIMESTAMP WITH TIME ZONE", "TIMESTAMP"))
 
@@ -156,9 +159,16 @@ def answers(dialect, queries, folder):
     """Each query's rows, or its error."""
     if dialect in STAND_INS:
         python = HERE.parent / ".tools" / STAND_INS[dialect] / "bin" / "python"
+        java = {"JAVA_HOME": f"{trino_server.PREFIX}/lib/jvm", "SPARK_LOCAL_IP": "127.0.0.1"}
         command = [python, HERE / "stand_ins.py", dialect]
         done = subprocess.run(
-            command, input=json.dumps(queries), stdout=subprocess.PIPE, text=True, check=True
+            command,
+            input=json.dumps(queries),
+            stdout=subprocess.PIPE,
+            text=True,
+            check=True,
+            cwd=folder,
+            env=os.environ | java,
         )
         return json.loads(done.stdout)
     if dialect == "trino":
@@ -192,11 +202,11 @@ def test_sqlglot_reads_it_and_finds_no_float(metric, dialect):
             assert not tree.find(sqlglot.exp.Avg)
 
 
-@pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "postgres", "trino"])
+@pytest.mark.parametrize("dialect", [*STAND_INS, "postgres", "trino"])
 def test_an_engine_gives_the_same_figures(metric, dialect, tmp_path):
     def over(data, sql):
         names = sqlglot.parse_one(sql, dialect).named_selects
-        text = "STRING" if dialect == "bigquery" else "VARCHAR"
+        text = "STRING" if dialect in ("bigquery", "databricks") else "VARCHAR"
         cells = (f"CAST({sqlglot.exp.to_identifier(name, True).sql(dialect)} AS {text})" for name in names)
         sources = ", ".join(f"{name} AS ({query})" for name, query in data.items())
         return f"WITH {sources} SELECT {', '.join(cells)} FROM ({sql}) AS answer"

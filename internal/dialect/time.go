@@ -59,7 +59,7 @@ func (d Dialect) LocalTime(moment string, kind Type, zone string) string {
 	zone = d.Text(zone)
 	switch {
 	case d == BigQuery && kind == Timestamp:
-		return "DATETIME(TIMESTAMP(" + moment + "), " + zone + ")"
+		return "DATETIME(TIMESTAMP(" + moment + ", 'UTC'), " + zone + ")"
 	case d == BigQuery:
 		return "DATETIME(" + moment + ", " + zone + ")"
 	case d == Snowflake && kind == Timestamp:

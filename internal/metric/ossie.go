@@ -118,9 +118,10 @@ func readModels(file string, content []byte) ([]modelSpec, error) {
 }
 
 func yamlError(file string, err error) error {
-	found := yamlFault.FindStringSubmatch(err.Error())
+	text := strings.Replace(err.Error(), "cannot start any token", "YAML doesn't allow here, such as a tab or a backtick", 1)
+	found := yamlFault.FindStringSubmatch(text)
 	if found == nil {
-		return &Error{file, 0, err.Error()}
+		return &Error{file, 0, text}
 	}
 	line, _ := strconv.Atoi(found[1])
 	reason := unknownKey.ReplaceAllString(found[2], `Ossie has no key "$1" here`)
