@@ -31,6 +31,7 @@ FIELDS = {
     "placed": ("placed", "DateTimeTz"),
     "stamped": ("stamped", "DateTime"),
     "label": ("SUBSTR(TRIM(status), 1, 2) || '/' || MOD(units, 2)", "String"),
+    "untyped": ("DATE(moment AT TIME ZONE 'Europe/Istanbul')", "Date"),
     "late": ("CAST(placed AS DATE) - INTERVAL '1' MONTH >= DATE '2025-01-31'", "Boolean"),
 }
 METRICS = {
@@ -55,7 +56,7 @@ REQUESTS = [
     f"--metrics {PLAIN}",
     f"--metrics {PLAIN},per_shop --by shops.country",
     f"--metrics {PLAIN} --by orders.placed:month,orders.label",
-    "--metrics revenue --by orders.stamped:day,orders.late --where orders.status!=it's",
+    "--metrics revenue --by orders.stamped:day,orders.late,orders.untyped --where orders.status!=it's",
     "--metrics revenue --by orders.placed:quarter --where orders.stamped<2025-01-31T21:00:00Z",
     "--metrics revenue,before --by orders.placed:year",
     "--metrics growth,to_date,two_months --by shops.country,orders.placed:month"
@@ -100,6 +101,7 @@ def tables(dialect):
                 status=(dice.choice(["paid", " paid", "it's", "Zed", None]), text),
                 placed=(moment + "+00:00", instant),
                 stamped=(moment, stamp),
+                moment=(moment + "+00:00", instant),
             )
         )
     shops = [select(id=(n, whole), country=(name, text)) for n, name in enumerate(["TR", "de", None])]

@@ -51,8 +51,17 @@ func (g Grain) Start(day time.Time) time.Time {
 }
 
 // LocalTime is what clocks in a zone show at an Instant, or at a Timestamp in UTC.
-// Only Databricks needs its session to be in UTC for that.
+// Databricks needs its session to be in UTC for that, and so does Trino if the kind is Unknown.
 func (d Dialect) LocalTime(moment string, kind Type, zone string) string {
+	switch { // Both kinds have the same seconds since 1970.
+	case kind != Unknown:
+	case d == DuckDB || d == Postgres:
+		moment = "TO_TIMESTAMP(EXTRACT(EPOCH FROM " + moment + "))"
+	case d == Snowflake:
+		moment, kind = "TO_TIMESTAMP_NTZ(DATE_PART(EPOCH_MICROSECOND, "+moment+"), 6)", Timestamp
+	default:
+		moment = d.Cast(moment, Instant)
+	}
 	if kind == Timestamp && zone == "UTC" {
 		return moment
 	}

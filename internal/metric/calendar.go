@@ -51,7 +51,12 @@ func atZone(n *node, zone string) *node {
 	if n.local || n.kind == dialect.Date {
 		refuse("AT TIME ZONE on a date or a local time means something else on each engine")
 	}
-	return localTime(n, zone)
+	if n.kind != dialect.Unknown {
+		return localTime(n, zone)
+	}
+	local := newNode(opLocal, dialect.Timestamp, n) // Whoever wrote it knows that it is a time.
+	local.zone, local.local = zone, true
+	return local
 }
 
 // localDay is the date of a time, in its field's zone.
