@@ -22,6 +22,7 @@ from workspace import Workspace
 
 class SharedHouse(House):
     postgres: postgres_server.Postgres
+    trino: trino_server.Trino
 
     def sql(self, script):
         self.postgres.client("psql", "postgres", "-v", "ON_ERROR_STOP=1", script=script)
@@ -57,11 +58,12 @@ def house(tmp_path_factory):
         for_spark |= {".uri": jdbc["connection-url"], ".warehouse": jdbc["default-warehouse-dir"]}
         for_spark = {f"spark.sql.catalog.lakehouse{key}": value for key, value in for_spark.items()}
         starts = [
-            trino_server.running({"iceberg": for_trino}),
+            trino_server.running({"iceberg": for_trino, "memory": {"connector.name": "memory"}}),
             spark_server.running(folder / "spark", for_spark),
         ]
         with ThreadPoolExecutor() as pool:
             trino, spark = pool.map(servers.enter_context, starts)
+        house.trino = trino
         kinds = {
             "trino": {"engine": "trino", "mounts": {"iceberg": "lakehouse"}}
             | {"live": {"url": trino.url, "user": "metrics"}},
@@ -115,6 +117,25 @@ def test_net_revenue_is_what_python_makes_of_the_verified_rows(house, serves):
     assert got == {month: net.quantize(Decimal("0.01"), ROUND_HALF_UP) for month, net in totals.items()}
     assert f"snapshot {house.snapshots['lakehouse.east.orders']}," in done.stderr
     assert all(f"on {engine})" in done.stderr for engine in serves)
+
+
+def test_a_view_gives_the_same_cents_from_the_verified_snapshots(house):
+    house.configure("trino_eu")
+    request = ["--metrics", "m0,m1,m2,m4", "--by", "orders.placed:month,orders.brand"]
+    statement = house.workspace.tributary("serve", "view", "memory.default.figures", *request)
+    house.trino.run(statement.strip().removesuffix(";"))
+    view = house.trino.run("select * from memory.default.figures order by 1, 2")
+    assert view.columns[:2] == ["orders_placed_month", "orders_brand"]
+    assert view.columns[-3:] == ["spec_version", "snapshots", "as_of"]
+    assert f"lakehouse.north.orders@{house.snapshots['lakehouse.north.orders']}" in view.rows[0][-2]
+
+    def exact(row):
+        return [row[0] or "", row[1], *(None if cell in (None, "") else Decimal(cell) for cell in row[2:6])]
+
+    _, *queried = csv.reader(io.StringIO(house.query(*request).stdout))
+    assert len(queried) > 10
+    assert list(map(exact, view.rows)) == list(map(exact, queried))
+    assert house.run("serve", "view", "everywhere", "--metrics", "net_revenue").returncode == 3
 
 
 # Each shadows one of PostgreSQL's own functions, for one role.
