@@ -207,7 +207,8 @@ func TestASnapshotIDIsNotRoundedOnItsWayOut(t *testing.T) {
 	server.Append("shop.orders", 5184430069070270604, nil)
 	s := newSharedTable(t, "")
 	s.write("tributary.yaml", fmt.Sprintf("currency: EUR\ncontracts: contracts\ncatalogs: {lh: {type: rest, uri: %q}}", server.URL))
-	s.write("contracts/orders.yaml", ordersContract[:strings.Index(ordersContract, "    properties")])
+	withoutColumns, _, _ := strings.Cut(ordersContract, "    properties")
+	s.write("contracts/orders.yaml", withoutColumns)
 	server.Intercept(func(r *http.Request) standin.Fault {
 		_, isCommit := standin.IsCommit(r)
 		require.False(t, isCommit)

@@ -70,9 +70,10 @@ func (r *reader) catalog(e entry) Catalog {
 	}
 	onServer := c.Type == REST || c.Type == Postgres
 	known := r.endpointKeys(&c.Endpoint)
-	if c.Type == SQLite {
+	switch c.Type {
+	case SQLite:
 		known = keys{"storage": known["storage"], "catalog_name": known["catalog_name"]}
-	} else if c.Type == MetadataFiles {
+	case MetadataFiles:
 		known = keys{}
 	}
 	if !onServer {

@@ -124,9 +124,10 @@ func (s *scan) inspect(ctx context.Context, query string) error {
 	walk = func(node gjson.Result) {
 		var kind string
 		node.ForEach(func(key, child gjson.Result) bool {
-			if key.Str == "type" {
+			switch key.Str {
+			case "type":
 				kind = child.Str
-			} else if key.Str == "cte_map" {
+			case "cte_map":
 				for _, name := range child.Get("map.#.key").Array() {
 					ctes = append(ctes, strings.ToLower(name.Str))
 				}

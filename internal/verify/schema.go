@@ -44,13 +44,14 @@ func (e *examination) checkSchema() ([]field, error) {
 			check.Claim += " as " + wanted
 		}
 		problem := now[i].problem
-		if problem == missing && f.column != nil {
+		switch {
+		case problem == missing && f.column != nil:
 			problem = whereabouts(*f.column, present)
-		} else if problem == missing {
+		case problem == missing:
 			problem = e.formerly(f.path, present)
-		} else if problem == "" && f.problem != "" {
+		case problem == "" && f.problem != "":
 			problem = "the table has it so, but its latest snapshot is from before that: commit again"
-		} else if problem == "" {
+		case problem == "":
 			problem = e.swapped(now[i].field)
 		}
 		if !now[i].orphan || !f.orphan {

@@ -206,12 +206,12 @@ func (t *translator) decode(written string) string {
 	}
 	return escape.ReplaceAllStringFunc(body, func(sequence string) string {
 		switch letter := sequence[1:2]; {
-		case sequence == "''" && written[start] == '"', strings.Contains("%_", letter) && t.in(lineage.Databricks):
+		case sequence == "''" && written[start] == '"', strings.ContainsAny(letter, "%_") && t.in(lineage.Databricks):
 			return sequence
-		case strings.Contains("ntrb", letter) || len(sequence) == len(`\u0000`):
+		case strings.ContainsAny(letter, "ntrb") || len(sequence) == len(`\u0000`):
 			value, _ := strconv.Unquote(`"` + sequence + `"`)
 			return value
-		case strings.Contains("01234567xU", letter):
+		case strings.ContainsAny(letter, "01234567xU"):
 			return t.refuse("an escape by number")
 		default:
 			return sequence[1:]

@@ -28,7 +28,7 @@ func Files(older, newer []files.File) review.Report {
 	report := review.Report{Check: "contract diff", Files: []string{}}
 	olds, oldFaults := read(older, "old")
 	news, newFaults := read(newer, "new")
-	if report.Findings = append(oldFaults, newFaults...); report.Findings != nil {
+	if report.Findings = slices.Concat(oldFaults, newFaults); report.Findings != nil {
 		report.Summary = "nothing was compared: " + render.Count(len(report.Findings), "error")
 	} else {
 		for _, p := range pairContracts(olds, news) {
@@ -98,11 +98,12 @@ func pairContracts(olds, news []version) []pair[version] {
 	// Versions of one contract may lie side by side, and the highest is the one in force.
 	oldInForce, newInForce := highest(olds), highest(news)
 	for i, p := range pairs {
-		if p.old == nil && newInForce[p.new.ID] == p.new {
+		switch {
+		case p.old == nil && newInForce[p.new.ID] == p.new:
 			pairs[i].old = oldInForce[p.new.ID]
-		} else if p.new == nil && oldInForce[p.old.ID] == p.old {
+		case p.new == nil && oldInForce[p.old.ID] == p.old:
 			pairs[i].new = newInForce[p.old.ID]
-		} else if p.new == nil && newInForce[p.old.ID] != nil && rank(p.old, oldInForce[p.old.ID]) < 0 {
+		case p.new == nil && newInForce[p.old.ID] != nil && rank(p.old, oldInForce[p.old.ID]) < 0:
 			superseded := *p.old
 			superseded.Status = "superseded"
 			pairs[i].old = &superseded
