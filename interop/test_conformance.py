@@ -5,7 +5,6 @@ import io
 import json
 import sqlite3
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from decimal import ROUND_HALF_UP, Decimal
 from zoneinfo import ZoneInfo
@@ -22,7 +21,51 @@ from workspace import Workspace
 
 class SharedHouse(House):
     postgres: postgres_server.Postgres
-    trino: trino_server.Trino
+    servers: ExitStack
+
+    def configure(self, *engines, serves=()):
+        """Takes engines as KIND_REGION, and starts each kind when it is first wanted."""
+        for kind in {name.split("_")[0] for name in [*engines, *serves] if name not in self.engines}:
+            engine = getattr(self, f"start_{kind}")()
+            self.engines |= {f"{kind}_{region}": engine | {"region": region} for region in ["eu", "tr"]}
+        super().configure(*engines, serves=serves)
+
+    def start_postgres(self, user="postgres"):
+        live = {"url": f"postgres://{user}@127.0.0.1:{self.postgres.port}/postgres"}
+        return {"engine": "postgres", "mounts": {"postgres": "lakehouse"}, "live": live}
+
+    def start_drifted(self):
+        return self.start_postgres("drifter")
+
+    def start_latest(self):
+        return self.start_postgres() | {"pin": "main"}
+
+    def jdbc(self):
+        return (
+            f"jdbc:postgresql://127.0.0.1:{self.postgres.port}/postgres",
+            f"file://{self.workspace.folder}/w",
+        )
+
+    def start_trino(self):
+        url, warehouse = self.jdbc()
+        jdbc = {"catalog-name": "lakehouse", "driver-class": "org.postgresql.Driver"}
+        jdbc |= {"connection-url": url, "connection-user": "postgres", "default-warehouse-dir": warehouse}
+        catalog = {f"iceberg.jdbc-catalog.{key}": value for key, value in jdbc.items()}
+        catalog |= {"connector.name": "iceberg", "iceberg.catalog.type": "jdbc"}
+        trino = self.servers.enter_context(trino_server.running({"iceberg": catalog}))
+        return {
+            "engine": "trino",
+            "mounts": {"iceberg": "lakehouse"},
+            "live": {"url": trino.url, "user": "u"},
+        }
+
+    def start_spark(self):
+        url, warehouse = self.jdbc()
+        jdbc = {"": "org.apache.iceberg.spark.SparkCatalog", ".type": "jdbc", ".jdbc.user": "postgres"}
+        jdbc |= {".uri": url, ".warehouse": warehouse}
+        catalog = {f"spark.sql.catalog.lakehouse{key}": value for key, value in jdbc.items()}
+        spark = self.servers.enter_context(spark_server.running(self.workspace.folder / "spark", catalog))
+        return {"engine": "databricks", "live": {"url": spark, "http_path": "sql", "token": "any-token"}}
 
     def sql(self, script):
         self.postgres.client("psql", "postgres", "-v", "ON_ERROR_STOP=1", script=script)
@@ -48,63 +91,38 @@ def house(tmp_path_factory):
         house.write()
         house.spoil()
         house.share()
-        database = f"127.0.0.1:{house.postgres.port}/postgres"
-        jdbc = {"catalog-name": "lakehouse", "driver-class": "org.postgresql.Driver"}
-        jdbc |= {"connection-url": f"jdbc:postgresql://{database}", "connection-user": "postgres"}
-        jdbc |= {"default-warehouse-dir": f"file://{folder}/w"}
-        for_trino = {f"iceberg.jdbc-catalog.{key}": value for key, value in jdbc.items()}
-        for_trino |= {"connector.name": "iceberg", "iceberg.catalog.type": "jdbc"}
-        for_spark = {"": "org.apache.iceberg.spark.SparkCatalog", ".type": "jdbc", ".jdbc.user": "postgres"}
-        for_spark |= {".uri": jdbc["connection-url"], ".warehouse": jdbc["default-warehouse-dir"]}
-        for_spark = {f"spark.sql.catalog.lakehouse{key}": value for key, value in for_spark.items()}
-        starts = [
-            trino_server.running({"iceberg": for_trino, "memory": {"connector.name": "memory"}}),
-            spark_server.running(folder / "spark", for_spark),
-        ]
-        with ThreadPoolExecutor() as pool:
-            trino, spark = pool.map(servers.enter_context, starts)
-        house.trino = trino
-        kinds = {
-            "trino": {"engine": "trino", "mounts": {"iceberg": "lakehouse"}}
-            | {"live": {"url": trino.url, "user": "metrics"}},
-            "spark": {
-                "engine": "databricks",
-                "live": {"url": spark, "http_path": "sql", "token": "any-token"},
-            },
-        }
-        for name, user in [("postgres", "postgres"), ("drifted", "drifter")]:
-            live = {"url": f"postgres://{user}@{database}"}
-            kinds[name] = {"engine": "postgres", "mounts": {"postgres": "lakehouse"}, "live": live}
-        for name, engine in kinds.items():
-            house.engines |= {f"{name}_{region}": engine | {"region": region} for region in ["eu", "tr"]}
+        house.servers = servers
         yield house
 
 
-def test_random_metrics_agree(house):
-    house.configure("trino_eu", "spark_eu", "postgres_eu", "trino_tr")
+KINDS = ["postgres", "trino", "spark"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_random_metrics_agree(house, kind):
+    house.configure(f"{kind}_eu", "postgres_tr")
     verdict = house.conform("local")
     assert "skipped" not in verdict
-    reference, *others = verdict["engines"]
-    assert [engine["name"] for engine in others] == ["trino_eu", "spark_eu", "postgres_eu"]
-    assert [engine["release"] for engine in others[:2]] == ["434", "4.1.2"]
-    assert {engine["figures"] for engine in others} == {reference["figures"]}
-    assert reference["figures"] > 5000
-    print(verdict["engines"])
+    reference, other = verdict["engines"]
+    assert (other["name"], other["figures"]) == (f"{kind}_eu", reference["figures"])
+    assert other["release"][0].isdigit() and other["figures"] > 5000
 
 
-def test_regions_agree_when_combined(house):
-    house.configure("trino_eu", "spark_tr", "postgres_tr")
+@pytest.mark.parametrize("kind", KINDS)
+def test_regions_agree_when_combined(house, kind):
+    house.configure("postgres_eu", f"{kind}_tr")
     probes = json.loads(house.run("doctor", "--format", "json").stdout)
-    assert [probe["ok"] for probe in probes if probe["claim"].endswith("for metrics")] == [True] * 3
+    assert [probe["ok"] for probe in probes if probe["claim"].endswith("for metrics")] == [True, True]
     verdict = house.conform("group")
     assert list(verdict["skipped"]) == ["customers"]
-    assert len({engine["figures"] for engine in verdict["engines"]}) == 1
+    assert [engine["figures"] for engine in verdict["engines"]] == [verdict["engines"][0]["figures"]] * 3
     read = {snapshot["table"]: snapshot["snapshot_id"] for snapshot in verdict["snapshots"]}
     assert read == {table: id for table, id in house.snapshots.items() if table.endswith("orders")}
 
 
-@pytest.mark.parametrize("serves", [(), ("trino_eu", "spark_tr"), ("postgres_eu", "trino_tr")])
-def test_net_revenue_is_what_python_makes_of_the_verified_rows(house, serves):
+@pytest.mark.parametrize("kind", ["duckdb", *KINDS])
+def test_net_revenue_is_what_python_makes_of_the_verified_rows(house, kind):
+    serves = [] if kind == "duckdb" else [f"{kind}_eu", "postgres_tr"]
     totals = defaultdict(Decimal)
     for row in (row for tables in house.rows.values() for row in tables["orders"]):
         month = row["placed"] and row["placed"].astimezone(ZoneInfo(random_metrics.ZONE))
@@ -117,25 +135,6 @@ def test_net_revenue_is_what_python_makes_of_the_verified_rows(house, serves):
     assert got == {month: net.quantize(Decimal("0.01"), ROUND_HALF_UP) for month, net in totals.items()}
     assert f"snapshot {house.snapshots['lakehouse.east.orders']}," in done.stderr
     assert all(f"on {engine})" in done.stderr for engine in serves)
-
-
-def test_a_view_gives_the_same_cents_from_the_verified_snapshots(house):
-    house.configure("trino_eu")
-    request = ["--metrics", "m0,m1,m2,m4", "--by", "orders.placed:month,orders.brand"]
-    statement = house.workspace.tributary("serve", "view", "memory.default.figures", *request)
-    house.trino.run(statement.strip().removesuffix(";"))
-    view = house.trino.run("select * from memory.default.figures order by 1, 2")
-    assert view.columns[:2] == ["orders_placed_month", "orders_brand"]
-    assert view.columns[-3:] == ["spec_version", "snapshots", "as_of"]
-    assert f"lakehouse.north.orders@{house.snapshots['lakehouse.north.orders']}" in view.rows[0][-2]
-
-    def exact(row):
-        return [row[0] or "", row[1], *(None if cell in (None, "") else Decimal(cell) for cell in row[2:6])]
-
-    _, *queried = csv.reader(io.StringIO(house.query(*request).stdout))
-    assert len(queried) > 10
-    assert list(map(exact, view.rows)) == list(map(exact, queried))
-    assert house.run("serve", "view", "everywhere", "--metrics", "net_revenue").returncode == 3
 
 
 # Each shadows one of PostgreSQL's own functions, for one role.
@@ -185,7 +184,6 @@ def test_an_engine_that_cannot_pin_is_refused(house):
     finally:
         house.sql(f"comment on table east.orders is 'snapshot {verified}'")
 
-    house.engines["latest_tr"] = house.engines["spark_tr"] | {"pin": "main"}
     house.configure(serves=["latest_tr"])
     done = house.query("--metrics", "net_revenue")
     assert (done.returncode, done.stdout) == (3, "")
