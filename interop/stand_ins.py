@@ -32,9 +32,13 @@ def bigquery() -> Run:
     return run
 
 
-def snowflake() -> Run:
-    # fakesnow makes floats of all that it sums, in case it is text. Snowflake sums decimals exactly.
+def keep_sums_exact() -> None:
+    """fakesnow makes floats of all that it sums, in case it is text. Snowflake sums decimals exactly."""
     vars(import_module("fakesnow.transforms"))["numeric_agg_implicit_cast"] = lambda expression: expression
+
+
+def snowflake() -> Run:
+    keep_sums_exact()
     cursor = import_module("fakesnow.instance").FakeSnow().connect(database="shop", schema="public").cursor()
     return lambda sql: list(cursor.execute(sql).fetchall())
 

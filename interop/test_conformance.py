@@ -21,6 +21,7 @@ from workspace import Workspace
 
 class SharedHouse(House):
     postgres: postgres_server.Postgres
+    trino: trino_server.Trino
     servers: ExitStack
 
     def configure(self, *engines, serves=()):
@@ -52,11 +53,12 @@ class SharedHouse(House):
         jdbc |= {"connection-url": url, "connection-user": "postgres", "default-warehouse-dir": warehouse}
         catalog = {f"iceberg.jdbc-catalog.{key}": value for key, value in jdbc.items()}
         catalog |= {"connector.name": "iceberg", "iceberg.catalog.type": "jdbc"}
-        trino = self.servers.enter_context(trino_server.running({"iceberg": catalog}))
+        catalogs = {"iceberg": catalog, "memory": {"connector.name": "memory"}}
+        self.trino = self.servers.enter_context(trino_server.running(catalogs))
         return {
             "engine": "trino",
             "mounts": {"iceberg": "lakehouse"},
-            "live": {"url": trino.url, "user": "u"},
+            "live": {"url": self.trino.url, "user": "u"},
         }
 
     def start_spark(self):
@@ -135,6 +137,25 @@ def test_net_revenue_is_what_python_makes_of_the_verified_rows(house, kind):
     assert got == {month: net.quantize(Decimal("0.01"), ROUND_HALF_UP) for month, net in totals.items()}
     assert f"snapshot {house.snapshots['lakehouse.east.orders']}," in done.stderr
     assert all(f"on {engine})" in done.stderr for engine in serves)
+
+
+def test_a_view_on_trino_gives_the_same_cents_from_the_verified_snapshots(house):
+    house.configure("trino_eu")
+    request = ["--metrics", "m0,m1,m2,m4", "--by", "orders.placed:month,orders.brand"]
+    statement = house.workspace.tributary("serve", "view", "memory.default.figures", *request)
+    house.trino.run(statement.strip().removesuffix(";"))
+    view = house.trino.run("select * from memory.default.figures order by 1, 2")
+    assert view.columns[:2] == ["orders_placed_month", "orders_brand"]
+    assert view.columns[-3:] == ["spec_version", "snapshots", "as_of"]
+    assert f"lakehouse.north.orders@{house.snapshots['lakehouse.north.orders']}" in view.rows[0][-2]
+
+    def exact(row):
+        return [row[0] or "", row[1], *(None if cell in (None, "") else Decimal(cell) for cell in row[2:6])]
+
+    _, *queried = csv.reader(io.StringIO(house.query(*request).stdout))
+    assert len(queried) > 10
+    assert list(map(exact, view.rows)) == list(map(exact, queried))
+    assert house.run("serve", "view", "everywhere", "--metrics", "net_revenue").returncode == 3
 
 
 # Each shadows one of PostgreSQL's own functions, for one role.

@@ -83,8 +83,9 @@ def snowflake():
         assert answer["success"], answer
         return answer["data"]
 
-    command = [FAKESNOW, "-m", "uvicorn", "fakesnow.server:app", "--host", "127.0.0.1", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+    serve = f"uvicorn.run('fakesnow.server:app', host='127.0.0.1', port={port})"
+    command = [FAKESNOW, "-c", f"import stand_ins, uvicorn; stand_ins.keep_sums_exact(); {serve}"]
+    with subprocess.Popen(command, cwd=Path(__file__).parent, stdout=subprocess.DEVNULL) as server:
         try:
             for _ in range(600):
                 try:
