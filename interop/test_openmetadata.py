@@ -45,6 +45,7 @@ MODELS = {
     r"/tables/bulk": "api.data.createTable.CreateTableRequest",
     r"/tables/[^/]+/joins": "entity.data.table.TableJoins",
     r"/lineage": "api.lineage.addLineage.AddLineageRequest",
+    r"/metrics": "api.data.createMetric.CreateMetricRequest",
     r"/usage/table/[^/]+": "type.usageRequest.UsageRequest",
     r"/queries": "api.data.createQuery.CreateQueryRequest",
     r"/queryCostRecord": "api.data.createQueryCostRecord.CreateQueryCostRecordRequest",

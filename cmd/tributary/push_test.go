@@ -90,6 +90,9 @@ func TestPushOfTheDemo(t *testing.T) {
 
 	var edges, mappings, ownEdges []string
 	for ends, edge := range p.stored("edge ") {
+		if _, target, _ := strings.Cut(ends, " -> "); !strings.Contains(target, ".") {
+			continue // It is a metric.
+		}
 		if strings.HasPrefix(ends, "tributary.lake.") {
 			ownEdges = append(ownEdges, strings.ReplaceAll(ends, "tributary.lake.", ""))
 			continue
