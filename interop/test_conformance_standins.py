@@ -29,7 +29,9 @@ def test_snowflake_reads_main_only_while_it_is_verified(house, snowflake):  # no
     url, execute = snowflake
     execute("create database lakehouse")
     execute("create database if not exists memory")  # A session without a database finds its functions there.
-    for statement in house.copies("lakehouse.", {"timestamptz": "timestamp_tz"}):
+    # Snowflake widens a product by itself, and the DuckDB beneath fakesnow doesn't.
+    types = {"timestamptz": "timestamp_tz", "decimal(18,3)": "number(24,3)"}
+    for statement in house.copies("lakehouse.", types):
         execute(statement.replace("\\", "\\\\"))
     live = {"account": "a", "user": "u", "oauth_token": "any-token", "url": url}
     house.engines["snowflake"] = {"engine": "snowflake", "region": "eu", "pin": "main", "live": live}
