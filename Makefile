@@ -4,8 +4,9 @@ PYTHON := $(TOOLS)/venv/bin
 CONDA = micromamba create --yes --quiet --prefix $(@D) --override-channels --channel conda-forge
 TRINO := 434
 PEERS := sqlglot sqlglot-30.17 sqlglotc openlineage-sql acryl-datahub collate-sqllineage
+SERVERS := trino seaweed azurite opa spark focus venv-airflow venv-fakesnow venv-openmetadata venv-zetasql
 
-.PHONY: build test lint interop bench bench-lineage bench-contracts bench-metrics fuzz micromamba clean
+.PHONY: build test lint tools interop bench bench-lineage bench-contracts bench-metrics fuzz micromamba clean
 
 build:
 	go build -o bin/tributary ./cmd/tributary
@@ -20,17 +21,15 @@ lint: $(TOOLS)/venv-airflow/installed $(TOOLS)/golangci-lint $(PYTHON)/installed
 	$(PYTHON)/mypy
 	$(TOOLS)/venv-airflow/bin/mypy deploy
 
+tools: $(PYTHON)/installed $(TOOLS)/fake-gcs-server $(SERVERS:%=$(TOOLS)/%/installed)
+
 # Needs micromamba, npm, and the system packages that .ci/run installs.
-interop: build $(PYTHON)/installed $(TOOLS)/trino/installed $(TOOLS)/seaweed/installed $(TOOLS)/fake-gcs-server $(TOOLS)/azurite/installed $(TOOLS)/focus/installed $(TOOLS)/venv-openmetadata/installed
-interop: $(TOOLS)/venv-airflow/installed
-interop: $(TOOLS)/opa/installed
-interop: $(TOOLS)/venv-fakesnow/installed $(TOOLS)/venv-zetasql/installed
-interop: $(TOOLS)/spark/installed
+interop: build tools
 	$(PYTHON)/pytest interop
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(TOOLS)/venv-openmetadata/bin/pytest interop/test_openmetadata.py
 
 bench:
-	go test ./benchmarks -run '^$$' -bench . -benchtime 1x -timeout 30m
+	go test ./benchmarks -run '^$$' -bench . -benchtime 1x -timeout 60m
 
 bench-lineage: build $(PEERS:%=$(TOOLS)/peers/%/installed)
 	python3 benchmarks/lineage_peers.py

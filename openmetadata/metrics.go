@@ -16,9 +16,9 @@ import (
 // Metric is a definition. The server stores no values, and has one metric of each name.
 type Metric struct {
 	Name, Description string
-	Expression               string
-	Currency                 string              // Empty unless it is money in one currency.
-	Columns                  map[string][]string // What it reads, by table.
+	Expression        string
+	Currency          string              // Empty unless it is money in one currency.
+	Columns           map[string][]string // What it reads, by table.
 }
 
 const metricCollection = "/metrics"

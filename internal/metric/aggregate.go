@@ -14,7 +14,7 @@ var errWhoseRows = errors.New(`it is unclear whose rows are counted; write COUNT
 
 // wholeMetric compiles a metric, in which COUNT(*) counts what its other aggregates are about.
 func (s scope) wholeMetric() *node {
-	if name := s.formula.settings.dataset; name != "" {
+	if name := s.formula.dataset; name != "" {
 		s.counted = s.dataset(name)
 	}
 	n, err := attempt(func() *node { return s.node(s.formula.tree) })
@@ -110,7 +110,7 @@ func (s scope) aggregate(name string, e *lineage.Expr) *node {
 		argument = s.node(written)
 	case len(written.Path) > 0:
 		datasets = append(datasets, s.dataset(written.Path[len(written.Path)-1].Text))
-	case s.formula.settings.dataset != "":
+	case s.formula.dataset != "":
 		datasets = append(datasets, s.counted)
 	}
 	isNamed := datasets != nil

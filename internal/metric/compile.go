@@ -177,8 +177,8 @@ func (m *Model) dataset(name string) *Dataset {
 
 // ownerOf finds the dataset that a bare name is in.
 func (s scope) ownerOf(name string) *Dataset {
-	if s.formula.settings.dataset != "" {
-		return s.dataset(s.formula.settings.dataset)
+	if s.formula.dataset != "" {
+		return s.dataset(s.formula.dataset)
 	}
 	owners := slices.DeleteFunc(slices.Clone(s.Datasets), func(d *Dataset) bool {
 		_, isColumn := s.realColumn(d, name)
