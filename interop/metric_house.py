@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow as pa
 import random_metrics
 from pyiceberg.catalog.sql import SqlCatalog
 from random_metrics import Json, metric
