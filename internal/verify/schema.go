@@ -37,6 +37,8 @@ func (e *examination) checkSchema() ([]field, error) {
 	}
 	root := field{from: tableView, within: "true"}
 	fields, now := e.bind(root, e.Terms.Properties, written), e.bind(root, e.Terms.Properties, present)
+	verifiedColumns := e.verifiedColumns()
+	verified := e.bind(root, e.Terms.Properties, verifiedColumns)
 	var bound []field
 	for i, f := range fields {
 		check := Check{Kind: "schema", Claim: f.path + " is there", Line: f.Line, Blocking: true}
@@ -52,7 +54,7 @@ func (e *examination) checkSchema() ([]field, error) {
 		case problem == "" && f.problem != "":
 			problem = "the table has it so, but its latest snapshot is from before that: commit again"
 		case problem == "":
-			problem = e.swapped(now[i].field)
+			problem = e.replaced(f.column, now[i].column, verified[i].column, verifiedColumns)
 		}
 		if !now[i].orphan || !f.orphan {
 			e.add(check.judged(problem == "", problem))
@@ -170,18 +172,28 @@ func (e *examination) formerly(name string, present []lake.Column) string {
 	return missing
 }
 
-// swapped finds a column that has the name of another, which no check of names and types would.
-func (e *examination) swapped(f field) string {
+// verifiedColumns are those that readers get, if this version of the contract passed them.
+func (e *examination) verifiedColumns() []lake.Column {
 	last := e.verdict.Standing
 	if last == nil || last.Version != e.Contract.Version {
-		return ""
+		return nil
 	}
 	snapshot, _ := e.table.Snapshot(last.Snapshot)
-	verified, _ := e.table.Columns(e.table.SchemaOf(snapshot))
-	for _, was := range verified {
-		if was.ID == f.column.ID && !strings.EqualFold(was.Name, f.column.Name) && slices.Contains(e.Terms.Columns, strings.ToLower(was.Name)) {
-			return "it is the former " + was.Name + ", renamed"
-		}
+	columns, _ := e.table.Columns(e.table.SchemaOf(snapshot)) // It may have expired.
+	return columns
+}
+
+// replaced finds a name that now stands for another column, which no check of names and types would.
+// Iceberg reads by id, so the rows written before give nulls, or another column's values.
+func (e *examination) replaced(written, now, verified *lake.Column, verifiedColumns []lake.Column) string {
+	was := withID(verifiedColumns, now.ID)
+	switch {
+	case was != nil && !strings.EqualFold(was.Name, now.Name) && slices.Contains(e.Terms.Columns, strings.ToLower(was.Name)):
+		return "it is the former " + was.Name + ", renamed"
+	case verified != nil && verified.ID != now.ID:
+		return "another column has taken its name, so earlier rows have lost their values: if that is meant, raise the contract's version"
+	case written.ID != now.ID:
+		return "another column has taken its name since the latest snapshot: commit again"
 	}
 	return ""
 }

@@ -304,6 +304,15 @@ func TestSchemaChanges(t *testing.T) {
 	require.Contains(t, b.verify(lineage.Trino, both, "").Reason, "it is the former status, renamed")
 
 	b = newBench(t)
+	const one = "properties: [{name: email, logicalType: string}]"
+	require.Equal(t, Verified, b.verify(lineage.Trino, one, "").Status)
+	b.rename("email", "old_email")
+	b.rename("status", "email")
+	require.Contains(t, b.verify(lineage.Trino, one, "").Reason, "earlier rows have lost their values")
+	b.records = nil
+	require.Contains(t, b.verify(lineage.Trino, one, "").Reason, "taken its name since the latest snapshot")
+
+	b = newBench(t)
 	b.meanwhile = func() { b.rename("email", "mail") }
 	v := b.verify(lineage.Trino, both, "")
 	require.Equal(t, []any{Broken, false}, []any{v.Status, v.TagAgrees}, "a rename during the scan is seen before the tag moves")
