@@ -1,6 +1,7 @@
 package config
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"testing"
@@ -33,6 +34,8 @@ sources:
 
 func TestFaultsNameTheirLine(t *testing.T) {
 	for rest, want := range map[string]string{
+		"brands:\n  a:\n    labels: [x,\n      y]\n  b: {}\n c: {}\nlake: l": ":7: did not find expected key: check the line's indentation",
+		"brands:\n  a:\n    labels: x\n\tb: {}\nlake: l":                     ":5: found a tab",
 		"source: {}":    `:2: unknown key "source"; did you mean "sources"?`,
 		"currency: USD": `line 2: mapping key "currency" already defined`,
 		"brands: {a: {labels: [x]}, b: {labels: [X]}}":               `:2: "X" names both a and b`,
@@ -52,5 +55,20 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		_, err := load(t, "currency: EUR\n"+rest)
 		assert.ErrorContains(t, err, want)
 		assert.IsType(t, &Error{}, err)
+	}
+}
+
+func TestAPasswordInAURLMayHoldAnyCharacter(t *testing.T) {
+	t.Setenv("HOST", "127.0.0.1:1/db")
+	c, err := load(t, "currency: EUR\nbrands: {a: }\ncatalogs: {c: {type: postgres, uri: 'postgres://u:${PASSWORD}@${HOST}?application_name=a@b'}}")
+	require.NoError(t, err)
+	for given, want := range map[string]string{"12/a#b?c@d:e f%+€[": "12/a#b?c@d:e f%+€[", "a%2Fb": "a/b"} {
+		t.Setenv("PASSWORD", given)
+		uri, err := c.Catalogs[0].URI.Reveal()
+		require.NoError(t, err)
+		address, err := url.Parse(uri)
+		require.NoError(t, err)
+		password, _ := address.User.Password()
+		assert.Equal(t, []string{want, "127.0.0.1:1", "/db"}, []string{password, address.Host, address.Path})
 	}
 }

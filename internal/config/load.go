@@ -35,8 +35,12 @@ func Load(file string) (*Config, error) {
 		return nil, &Error{Cause: err.Error()}
 	}
 	var document yaml.Node
+	if err := yaml.Unmarshal(content, &document); err != nil {
+		line, cause := SyntaxFault(string(content), err)
+		return nil, &Error{File: file, Line: line, Cause: cause}
+	}
 	// Decoding to plain values finds repeated keys and circular anchors.
-	if err := errors.Join(yaml.Unmarshal(content, &document), yaml.Unmarshal(content, new(any))); err != nil {
+	if err := yaml.Unmarshal(content, new(any)); err != nil {
 		cause, _, _ := strings.Cut(strings.ReplaceAll(err.Error(), "unmarshal errors:\n  ", ""), "\n")
 		return nil, &Error{File: file, Cause: strings.TrimPrefix(cause, "yaml: ")}
 	}

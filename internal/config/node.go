@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"maps"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -126,13 +127,35 @@ func (r *reader) text(node *yaml.Node) string {
 	if node = resolve(node); node.Kind != yaml.ScalarNode || node.Tag == "!!null" {
 		r.fail(node, "expected a single value here")
 	}
-	return variable.ReplaceAllStringFunc(strings.TrimSpace(node.Value), func(reference string) string {
+	written := strings.TrimSpace(node.Value)
+	signIn := signInOfURL.FindString(written)
+	return r.expand(node, signIn, escapeSignIn) + r.expand(node, written[len(signIn):], func(value string) string { return value })
+}
+
+// signInOfURL is a URL up to the end of its user and password.
+var signInOfURL = regexp.MustCompile(`^\w+://[^/?#]*@`)
+
+// unfitForSignIn also matches an escape that is there already, so that it can be kept.
+var unfitForSignIn = regexp.MustCompile(`%[[:xdigit:]]{2}|[^\w:.~-]`)
+
+// escapeSignIn keeps a password from ending early: its rest would be taken for a host or database, and printed.
+func escapeSignIn(value string) string {
+	return unfitForSignIn.ReplaceAllStringFunc(value, func(unfit string) string {
+		if len(unfit) == 3 && unfit[0] == '%' {
+			return unfit
+		}
+		return url.User(unfit).String()
+	})
+}
+
+func (r *reader) expand(node *yaml.Node, text string, escape func(string) string) string {
+	return variable.ReplaceAllStringFunc(text, func(reference string) string {
 		value, ok := os.LookupEnv(reference[2 : len(reference)-1])
 		if !ok {
 			r.fail(node, "%s is not set in the environment", reference)
 		}
 		r.expanded = append(r.expanded, value)
-		return value
+		return escape(value)
 	})
 }
 

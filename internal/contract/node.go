@@ -11,6 +11,8 @@ import (
 
 	"github.com/shopspring/decimal"
 	"go.yaml.in/yaml/v3"
+
+	"tributary/internal/config"
 )
 
 // Limits on one file, with its aliases written out.
@@ -162,16 +164,14 @@ func Documents(content string) (documents []*Node, err error) {
 		return nil, Fault{1, fmt.Sprintf("the file is larger than %d MB", MaxBytes>>20)}
 	}
 	var tree expansion
-	for decoder := yaml.NewDecoder(strings.NewReader(jsonAsYAML(content))); ; {
+	text := jsonAsYAML(content)
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			fault := Fault{1, strings.TrimPrefix(err.Error(), "yaml: ")}
-			if _, err := fmt.Sscanf(fault.Cause, "line %d:", &fault.Line); err == nil {
-				_, fault.Cause, _ = strings.Cut(fault.Cause, ": ")
-			}
-			return nil, fault
+			line, cause := config.SyntaxFault(text, err)
+			return nil, Fault{line, cause}
 		}
 		for _, written := range document.Content {
 			root, err := tree.node(written, 0)
