@@ -181,7 +181,7 @@ func (r *reader) property(n *Node) *Property {
 		Properties: r.properties(n), Items: r.property(n.Get("items")),
 		Key: r.property(n.Get("map").Get("key")), Value: r.property(n.Get("map").Get("value")), Node: n,
 	}
-	p.PII = isPII(p.Classification, r.custom(n).term("pii").Value)
+	p.PII = isPII(n, r.custom(n))
 	for _, entry := range n.Get("enum").List() {
 		p.Enum = append(p.Enum, cmp.Or(entry.Find("value"), entry))
 	}
@@ -224,18 +224,6 @@ func (p Property) Children() []Property {
 // IsPersonal reports whether the property, or anything within it, is PII.
 func (p Property) IsPersonal() bool {
 	return p.PII || slices.ContainsFunc(p.Children(), Property.IsPersonal)
-}
-
-// isPII reads a classification, which ODCS leaves free. "Confidential" also fits revenue, so it doesn't count.
-func isPII(classification, flag string) bool {
-	if flag != "" && !slices.Contains([]string{"false", "no", "none", "0"}, strings.ToLower(flag)) {
-		return true
-	}
-	words := strings.FieldsFunc(strings.ToLower(classification), func(r rune) bool { return r < 'a' || r > 'z' })
-	has := func(wanted ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
-	}
-	return has("pii", "personal", "restricted", "sensitive") && !has("non", "no", "not")
 }
 
 // owners reads the team as a list of members, or since 3.1 as an object that has one.

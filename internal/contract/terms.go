@@ -75,3 +75,9 @@ func (c custom) terms() Terms {
 		Readers: c.term("readerPrincipals"), Maintainers: c.term("maintenancePrincipals"),
 	}
 }
+
+// IsTerm reports whether a custom property of that name is one of Terms.
+func IsTerm(name string) bool {
+	entry := &Node{Kind: Map, Items: []*Node{{Kind: String, Key: "property", Text: name}, {Kind: String, Key: "value"}}}
+	return custom{entry}.terms() != Terms{}
+}

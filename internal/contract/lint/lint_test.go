@@ -52,11 +52,12 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"unit: h|units: h":                       `38 error: in an SLA property: unknown key "units"; did you mean "unit"?`,
 		v30 + "unit: h|units: h":                 `38 warning: in an SLA property: unknown key "units"; did you mean "unit"?`,
 
-		"metric: rowCount|rule: rowCount":  "20 warning: since 3.1, a library rule names a `metric`, not a `rule`",
-		"name: net|name: ID":               `27 warning: property "ID" is already on line 25`,
-		"orders.placed_at|orders.placed":   `38 warning: the SLA's element "orders.placed" is no table or column of this contract`,
-		"value: row-level|value: rowlevel": `46 warning: unknown dataClass "rowlevel"; did you mean "row-level"?`,
-		"property: region|property: area":  "2 warning: customProperties lack Tributary's terms: region",
+		"metric: rowCount|rule: rowCount":                                        "20 warning: since 3.1, a library rule names a `metric`, not a `rule`",
+		"name: net|name: ID":                                                     `27 warning: property "ID" is already on line 25`,
+		"orders.placed_at|orders.placed":                                         `38 warning: the SLA's element "orders.placed" is no table or column of this contract`,
+		"value: row-level|value: rowlevel":                                       `46 warning: unknown dataClass "rowlevel"; did you mean "row-level"?`,
+		"property: region|property: area":                                        "2 warning: customProperties lack Tributary's terms: region",
+		"{property: region|{property: region, value: uk}\n  - {property: region": `45 warning: term "region" is already on line 44`,
 		"{property: region|{property: previousWriterPrincipal, value: old}\n  - {property: region": "44 warning: previousWriterPrincipal needs previousWriterUntil",
 	} {
 		assert.Equal(t, want, lines(strings.NewReplacer(strings.Split(edits, "|")...).Replace(everyKey(t))), edits)

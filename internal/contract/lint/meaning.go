@@ -12,10 +12,12 @@ import (
 func (l *linter) meaning(c contract.Contract) {
 	l.missingTerms(c)
 	l.terms(c.Shared)
+	l.repeatedTerms(c.Document)
 	lines := map[string]int{}
 	for _, t := range c.Tables {
 		l.once(lines, "table", t.Name, t.Line)
 		l.terms(t.Terms)
+		l.repeatedTerms(t.Node)
 		l.distinct(t.Properties)
 		if strings.EqualFold(t.DataClass.Value, contract.Aggregate) && t.Personal != nil {
 			l.warn(t.Line, "%s is an aggregate with personal columns (%s), so the group may not read it", t.Name, strings.Join(t.Personal, ", "))
@@ -86,6 +88,16 @@ func (l *linter) terms(t contract.Terms) {
 		l.warn(t.PreviousWriterUntil.Line, "previousWriterUntil must be a date such as 2026-03-31, or an RFC 3339 time")
 	} else if !ok && t.PreviousWriter.Value != "" {
 		l.warn(t.PreviousWriter.Line, "previousWriterPrincipal needs previousWriterUntil")
+	}
+}
+
+// repeatedTerms warns of a term that is given twice, since only the first counts.
+func (l *linter) repeatedTerms(holder *contract.Node) {
+	lines := map[string]int{}
+	for _, entry := range holder.Get("customProperties").List() {
+		if name := entry.Get("property").String(); contract.IsTerm(name) {
+			l.once(lines, "term", name, entry.Line)
+		}
 	}
 }
 
