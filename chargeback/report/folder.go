@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -28,6 +29,7 @@ type manifest struct {
 	ClosedAt time.Time `json:"closed_at,omitzero"`
 	Figures  string    `json:"figures,omitempty"`
 	Files    []string  `json:"files"`
+	Checksum uint32    `json:"checksum"` // The sum of each file's, so that their order doesn't matter.
 }
 
 // Folder is the reports folder. No name or link leads out of it.
@@ -61,13 +63,26 @@ func OpenFolder(dir string) (*Folder, error) {
 // Close drops what is staged and not committed.
 func (f *Folder) Close() error { return errors.Join(f.root.RemoveAll(stageFolder), f.root.Close()) }
 
-// Has reports whether all of a period's files are there, and are of its close or of these figures.
+// Has reports whether all of a period's files are as they were written, and are of its close or of these figures.
 func (f *Folder) Has(p *Period) bool {
 	written := f.manifest(p.Name)
-	return (p.IsClosed() || f.Figures != "" && written.Figures == f.Figures) && written.ClosedAt.Equal(p.ClosedAt) && !slices.ContainsFunc(written.Files, func(name string) bool {
-		_, err := f.root.Stat(path.Join(p.Name, name))
-		return err != nil
-	})
+	return (p.IsClosed() || f.Figures != "" && written.Figures == f.Figures) && written.ClosedAt.Equal(p.ClosedAt) && f.isIntact(p.Name, written)
+}
+
+func (f *Folder) isIntact(period string, written manifest) bool {
+	var sum uint32
+	for _, name := range written.Files {
+		content, err := f.root.ReadFile(path.Join(period, name))
+		if err != nil {
+			return false
+		}
+		sum += checksum(name, content)
+	}
+	return sum == written.Checksum
+}
+
+func checksum(name string, content []byte) uint32 {
+	return crc32.Update(crc32.ChecksumIEEE([]byte(name)), crc32.IEEETable, content)
 }
 
 // manifest takes a missing or damaged one as empty, which at worst leaves an old file.
@@ -91,6 +106,7 @@ func (f *Folder) stage(period, name string, content []byte) error {
 	f.mutex.Lock()
 	if written := f.periods[period]; name != manifestFile {
 		written.Files = append(written.Files, name)
+		written.Checksum += checksum(name, content)
 		f.periods[period] = written
 	}
 	index := len(f.staged)

@@ -87,3 +87,16 @@ func TestALinkLeadsNowhere(t *testing.T) {
 	require.NoError(t, err)
 	require.Empty(t, entries)
 }
+
+func TestAFileThatWasChangedIsWrittenAgain(t *testing.T) {
+	dir, p := t.TempDir(), periodOf("2026-01", 1)
+	folder, err := OpenFolder(dir)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, folder.Close()) }()
+	folder.Figures = "tonight's"
+	require.NoError(t, folder.Stage(t.Context(), p))
+	require.NoError(t, folder.Commit([]*Period{p}))
+	require.True(t, folder.Has(p))
+	require.NoError(t, os.Truncate(filepath.Join(dir, p.Name, pageFile), 100))
+	require.False(t, folder.Has(p))
+}
