@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -47,7 +48,7 @@ func statusCommand() *cobra.Command {
 		}
 		var name, problem string
 		err = db.Each(cmd.Context(), "select lake, problem from unreadable order by lake", []any{&name, &problem}, func() error {
-			_, err := fmt.Fprintf(out, "The lake of %s can't be read: %s\n", name, render.Printable(problem))
+			_, err := fmt.Fprintf(out, "The lake of %s can't be read: %s\n", name, render.Printable(strings.Join(strings.Fields(problem), " ")))
 			return err
 		})
 		if err != nil {

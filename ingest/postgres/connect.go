@@ -18,7 +18,7 @@ const ownMark = "/* asked by tributary */"
 func (Engine) Connect(ctx context.Context, _ *config.Live, values map[string]string) (ingest.Connection, error) {
 	settings, err := pgx.ParseConfig(values["url"])
 	if err != nil {
-		return nil, ingest.BadSetting("url", "must look like postgres://user@host:5432/database, and the files that it names must be there")
+		return nil, ingest.BadSetting("url", "must look like postgres://user@host:5432/database, with any password percent-encoded, and the files that it names must be there")
 	}
 	settings.Password = cmp.Or(values["password"], settings.Password)
 	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, 30*time.Second)

@@ -50,7 +50,7 @@ func connect(ctx context.Context, endpoint *config.Endpoint) (*connection, error
 	settings, err := pgx.ParseConfig(uri)
 	if err != nil {
 		// Not the cause: it quotes the text.
-		return nil, &config.Error{Cause: "a catalog's `uri` must look like postgres://USER:PASSWORD@HOST/DATABASE"}
+		return nil, &config.Error{Cause: "a catalog's `uri` must look like postgres://USER:PASSWORD@HOST/DATABASE, with the password percent-encoded"}
 	}
 	settings.ConnectTimeout = cmp.Or(settings.ConnectTimeout, patience)
 	return c, c.openSQL(ctx, stdlib.OpenDB(*settings), sqlcatalog.Postgres)
