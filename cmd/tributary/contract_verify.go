@@ -18,7 +18,10 @@ import (
 	"tributary/internal/verify"
 )
 
-var errBrokenContract = errors.New("a contract is broken")
+var (
+	errBrokenContract = errors.New("a contract is broken")
+	errNotVerified    = errors.New("not every table could be checked and tagged")
+)
 
 func contractVerifyCommand() *cobra.Command {
 	var options pipeline.VerifyOptions
@@ -80,7 +83,7 @@ func outcomeOf(verdicts []verify.Verdict, areNamed bool) error {
 	case broken != nil:
 		return fmt.Errorf("%w: %w", errBrokenContract, errors.Join(append(broken, missed...)...))
 	case missed != nil:
-		return fmt.Errorf("%w:\n%w", pipeline.ErrIncomplete, errors.Join(missed...))
+		return fmt.Errorf("%w:\n%w", errNotVerified, errors.Join(missed...))
 	}
 	return nil
 }

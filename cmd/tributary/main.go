@@ -105,7 +105,7 @@ func exitCode(err error) int {
 		return exitUsage
 	case isGate, isBrokenKey, isRefusal, errors.Is(err, errUnhealthy), errors.Is(err, errCheckFailed), errors.Is(err, errDenied), errors.Is(err, errBrokenContract):
 		return exitGate
-	case errors.Is(err, pipeline.ErrIncomplete), errors.Is(err, errNotCompared):
+	case errors.Is(err, pipeline.ErrIncomplete), errors.Is(err, errNotCompared), errors.Is(err, errNotVerified):
 		return exitIncomplete
 	default:
 		return exitFailed
