@@ -29,7 +29,10 @@ func (f *Folder) Stage(ctx context.Context, p *Period) error {
 	if err != nil {
 		return err
 	}
-	f.periods[p.Name] = manifest{ClosedAt: p.ClosedAt, Figures: f.Figures}
+	f.periods[p.Name] = manifest{Figures: f.Figures}
+	if p.IsClosed() { // Its folder is the same whichever run writes it.
+		f.periods[p.Name] = manifest{ClosedAt: p.ClosedAt}
+	}
 	work, ctx := errgroup.WithContext(ctx)
 	work.SetLimit(runtime.GOMAXPROCS(0))
 	for _, s := range statements {
