@@ -12,7 +12,7 @@ import (
 
 func serveViewCommand() *cobra.Command {
 	var (
-		view serve.View
+		view  serve.View
 		flags *metricFlags
 	)
 	cmd := &cobra.Command{
