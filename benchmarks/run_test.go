@@ -20,7 +20,7 @@ import (
 
 var lastDay = time.Date(2026, time.March, 31, 0, 0, 0, 0, time.UTC)
 
-// BenchmarkRun times a first run and then a night with nothing new. Regions run
+// BenchmarkRun times a first run, the same day again, and the next night with nothing new. Regions run
 // side by side, so stages' seconds add up to more than the run's, and a stage's
 // memory is the whole process's while it ran.
 func BenchmarkRun(b *testing.B) {
@@ -34,9 +34,12 @@ func BenchmarkRun(b *testing.B) {
 			for b.Loop() {
 				require.NoError(b, os.RemoveAll(workspace.Path(workspace.Lake)))
 				first := measure(b, workspace, lastDay)
+				again := measure(b, workspace, lastDay)
 				quiet := measure(b, workspace, lastDay.AddDate(0, 0, 1))
 				b.ReportMetric(first.seconds["run"], "first-run-s")
 				b.ReportMetric(first.peakMiB["run"], "peak-MiB")
+				b.ReportMetric(first.seconds["run"]/floorSeconds(b, workspace.Path("exports")), "x-floor")
+				b.ReportMetric(again.seconds["run"], "same-day-s")
 				b.ReportMetric(quiet.seconds["run"], "quiet-night-s")
 				b.Log("\n" + first.table())
 			}

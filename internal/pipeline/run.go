@@ -33,6 +33,7 @@ type run struct {
 	workspace *config.Config
 	id        string
 	started   time.Time
+	isVisit   bool
 	failed    map[string]error // The regions whose run has just failed.
 }
 
@@ -82,7 +83,7 @@ func (r run) inLake(ctx context.Context, name string, memory int64, build func(c
 	if err != nil {
 		return err
 	}
-	writer, err := lake.OpenWriter(ctx, Place(r.workspace, name), r.id)
+	writer, err := r.openWriter(ctx, name)
 	if err != nil {
 		return err
 	}

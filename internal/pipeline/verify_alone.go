@@ -99,8 +99,8 @@ func chooseTables(workspace *config.Config, covers []contract.Cover, options Ver
 // between writes a lake and leaves its published run's state as it is. Commits come
 // when they come, so it waits for another run where a nightly one would give up.
 func (r run) between(ctx context.Context, name string, patience time.Duration, work func(context.Context, *lakeRun) error) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(time.Second / 4) {
-		err := r.inLake(ctx, name, r.workspace.Memory, func(ctx context.Context, l *lakeRun) error {
+	for deadline := time.Now().Add(patience); ; time.Sleep(busyPause) {
+		err := r.visit(ctx, name, func(ctx context.Context, l *lakeRun) error {
 			l.state, l.status, l.Results = l.Lake.State(), Checked, []model.Result{}
 			return work(ctx, l)
 		})
