@@ -34,6 +34,7 @@ func BenchmarkRun(b *testing.B) {
 			for b.Loop() {
 				require.NoError(b, os.RemoveAll(workspace.Path(workspace.Lake)))
 				first := measure(b, workspace, lastDay)
+				measure(b, workspace, lastDay) // The first run's tags are news in the catalogs' logs.
 				again := measure(b, workspace, lastDay)
 				quiet := measure(b, workspace, lastDay.AddDate(0, 0, 1))
 				b.ReportMetric(first.seconds["run"], "first-run-s")

@@ -74,6 +74,7 @@ class Lakehouse:
     def work(self, statements):
         for user, sql in statements:
             self.users[self.trino.run(sql, user=user).event["metadata"]["queryId"]] = user
+        self.users.update(self.trino.too_early)
 
     def await_events(self):
         deadline = time.monotonic() + trino_server.PATIENCE

@@ -11,7 +11,7 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -86,6 +86,7 @@ class Result:
 class Trino:
     url: str
     listener: EventListener
+    too_early: dict[str, str] = field(default_factory=dict)  # The users of statements that were sent again.
 
     def run(self, sql: str, catalog: str = "", schema: str = "", user: str = "test") -> Result:
         headers = {"X-Trino-User": user, "X-Trino-Catalog": catalog, "X-Trino-Schema": schema}
@@ -94,6 +95,11 @@ class Trino:
         while "nextUri" in page:
             page = fetch(page["nextUri"])
             rows += page.get("data", [])
+        # A server says that it has started some seconds before it finds itself among a catalog's nodes.
+        if page.get("error", {}).get("errorName") == "NO_NODES_AVAILABLE" and len(self.too_early) < PATIENCE:
+            self.too_early[page["id"]] = user
+            time.sleep(1)
+            return self.run(sql, catalog, schema, user)
         if "error" in page:
             raise TrinoError(f"{page['error']['message']}\n{sql}")
         event = self.listener.mailbox(page["id"]).get(timeout=PATIENCE)
