@@ -35,8 +35,8 @@ bench-lineage: build $(PEERS:%=$(TOOLS)/peers/%/installed)
 	python3 benchmarks/lineage_peers.py
 
 bench-contracts: build $(TOOLS)/peers/datacontract-cli/installed $(TOOLS)/peers/datacontract-duckdb/installed $(PYTHON)/installed
-	python3 benchmarks/contract_peers.py
 	$(PYTHON)/python benchmarks/verify_peer.py
+	python3 benchmarks/contract_peers.py
 
 bench-metrics: $(TOOLS)/peers/metricflow/installed
 	go test ./benchmarks/compiler -run '^$$' -bench .
