@@ -74,7 +74,6 @@ class Lakehouse:
     def work(self, statements):
         for user, sql in statements:
             self.users[self.trino.run(sql, user=user).event["metadata"]["queryId"]] = user
-        self.users.update(self.trino.too_early)
 
     def await_events(self):
         deadline = time.monotonic() + trino_server.PATIENCE
@@ -161,7 +160,7 @@ def lakehouse(tmp_path_factory):
 
 def test_every_statement_arrives_once(lakehouse):
     statements = lakehouse.workspace.rows("select statement_id, user_name from silver.statements", "main")
-    assert sorted(statements) == sorted(lakehouse.users.items())
+    assert sorted(s for s in statements if s[1] != trino_server.PROBE) == sorted(lakehouse.users.items())
 
 
 def test_commits_are_tied_to_their_statements(lakehouse):

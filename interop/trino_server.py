@@ -11,7 +11,7 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ Settings = dict[str, str]
 
 PREFIX = Path(__file__).parent.parent / ".tools" / "trino"
 HOME = PREFIX / "opt" / "trino-server"
+PROBE = "probe"  # The catalog and the user of the statements that tell whether a server is ready.
 PATIENCE = 300  # Seconds, for a start or a statement on a busy machine.
 
 # These tests are short, so compiling hot code a second time would only cost.
@@ -86,7 +87,6 @@ class Result:
 class Trino:
     url: str
     listener: EventListener
-    too_early: dict[str, str] = field(default_factory=dict)  # The users of statements that were sent again.
 
     def run(self, sql: str, catalog: str = "", schema: str = "", user: str = "test") -> Result:
         headers = {"X-Trino-User": user, "X-Trino-Catalog": catalog, "X-Trino-Schema": schema}
@@ -95,11 +95,6 @@ class Trino:
         while "nextUri" in page:
             page = fetch(page["nextUri"])
             rows += page.get("data", [])
-        # A server says that it has started some seconds before it finds itself among a catalog's nodes.
-        if page.get("error", {}).get("errorName") == "NO_NODES_AVAILABLE" and len(self.too_early) < PATIENCE:
-            self.too_early[page["id"]] = user
-            time.sleep(1)
-            return self.run(sql, catalog, schema, user)
         if "error" in page:
             raise TrinoError(f"{page['error']['message']}\n{sql}")
         event = self.listener.mailbox(page["id"]).get(timeout=PATIENCE)
@@ -107,9 +102,12 @@ class Trino:
         return Result([column["name"] for column in page.get("columns", [])], rows, event)
 
     def is_ready(self) -> bool:
+        """A server has started some seconds before it finds itself among its catalogs' nodes."""
         try:
-            return not fetch(f"{self.url}/v1/info")["starting"]
-        except OSError:
+            if fetch(f"{self.url}/v1/info")["starting"]:
+                return False
+            return bool(self.run(f"select max(name) from {PROBE}.tiny.region", user=PROBE).rows)
+        except (OSError, TrinoError):
             return False
 
 
@@ -155,7 +153,7 @@ def running(catalogs: dict[str, Settings], *more_listeners: Settings) -> Iterato
     with tempfile.TemporaryDirectory() as name, EventListener() as listener:
         folder, port = Path(name), free_port()
         ours = {"connect-ingest-uri": f"http://127.0.0.1:{listener.server_port}/"}
-        configure(folder, port, [ours, *more_listeners], catalogs)
+        configure(folder, port, [ours, *more_listeners], catalogs | {PROBE: {"connector.name": "tpch"}})
         threading.Thread(target=listener.serve_forever, daemon=True).start()
         launch = [sys.executable, f"{HOME}/bin/launcher.py", "run"]
         launch += ["--etc-dir", f"{folder}/etc", "--data-dir", f"{folder}/data"]
