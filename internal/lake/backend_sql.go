@@ -23,6 +23,7 @@ import (
 
 const (
 	catalogFile   = "catalog.db"
+	sqliteReading = "mode=ro"
 	sqliteWriting = "_pragma=synchronous(full)&_txlock=immediate"
 )
 
@@ -38,14 +39,7 @@ type sqlBackend struct {
 	beforeCommit func() error
 }
 
-func openSQLite(path string, writable bool) (*sql.DB, error) {
-	if writable {
-		return openSQLiteWith(path, sqliteWriting)
-	}
-	return openSQLiteWith(path, "mode=ro")
-}
-
-func openSQLiteWith(path, options string) (*sql.DB, error) {
+func openSQLite(path, options string) (*sql.DB, error) {
 	return sql.Open("sqlite", "file:"+(&url.URL{Path: path}).EscapedPath()+"?_pragma=busy_timeout(30000)&"+options)
 }
 
@@ -62,7 +56,7 @@ func openEmbedded(ctx context.Context, dir, name string, writable bool) (*sqlBac
 		}
 	}
 	c := &connection{name: name, properties: iceberg.Properties{rootProperty: dir}}
-	db, err := openSQLiteWith(file, options)
+	db, err := openSQLite(file, options)
 	if err == nil {
 		err = c.openSQL(ctx, db, sqlcatalog.SQLite)
 	}

@@ -63,7 +63,7 @@ func OpenForeign(ctx context.Context, workspace *config.Config, c config.Catalog
 		return nil, err
 	}
 	f.file, f.dir = path, filepath.Dir(path)
-	f.db, err = openSQLite(path, false)
+	f.db, err = openSQLite(path, sqliteReading)
 	return f, err
 }
 

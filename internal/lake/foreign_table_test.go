@@ -30,7 +30,7 @@ var ordersName = []string{"shop", "Orders"}
 
 func newOtherEngine(t *testing.T) *otherEngine {
 	e := &otherEngine{T: t, dir: t.TempDir()}
-	db, err := openSQLite(filepath.Join(e.dir, catalogFile), true)
+	db, err := openSQLite(filepath.Join(e.dir, catalogFile), sqliteWriting)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	e.catalog, err = sqlcatalog.NewCatalog("theirs", db, sqlcatalog.SQLite, iceberg.Properties{"warehouse": "file://" + e.dir})

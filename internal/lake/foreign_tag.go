@@ -95,7 +95,7 @@ func (t *ForeignTable) commitSQL(ctx context.Context, updates []table.Update) (e
 	}
 	db := t.catalog.db
 	if t.catalog.file != "" {
-		if db, err = openSQLite(t.catalog.file, true); err != nil {
+		if db, err = openSQLite(t.catalog.file, sqliteWriting); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, db.Close()) }()

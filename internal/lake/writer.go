@@ -86,11 +86,8 @@ func (w *Writer) Close() (err error) {
 	return errors.Join(err, os.RemoveAll(w.SpillDir()), w.close(), w.lock.Close())
 }
 
-// Discard drops every draft.
-func (w *Writer) Discard() error {
-	clear(w.drafts)
-	return nil
-}
+// Discard drops every draft. Close removes their files.
+func (w *Writer) Discard() { clear(w.drafts) }
 
 // Draft starts a table's next version from its published one, or returns the
 // draft already started.

@@ -40,7 +40,8 @@ func (r *region) ingest(ctx context.Context) (logRows int64, err error) {
 			added, err = r.loader.Read(ctx, reached)
 		}
 		if err != nil {
-			return 0, errors.Join(err, r.Lake.Discard())
+			r.Lake.Discard()
+			return 0, err
 		}
 	}
 	r.settle = r.saveLedger
